@@ -1,0 +1,3 @@
+from hsr_cli.cli import main
+
+main()

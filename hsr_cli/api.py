@@ -1,0 +1,136 @@
+"""The Python API. It prints nothing, and raises only subclasses of `HsrError`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, TypedDict
+
+from numpy.typing import ArrayLike
+
+from hsr_cli.block import Vectors
+from hsr_cli.formats import model_file
+from hsr_cli.formats.arrays import ArraySource
+from hsr_cli.formats.output import Output
+from hsr_cli.methods import DEFAULT_METHOD, check_options
+from hsr_cli.options import (
+    DEFAULT_DIGITS,
+    Alpha,
+    FilePath,
+    FitOptions,
+    ReadOptions,
+    Words,
+    WriteOptions,
+)
+from hsr_cli.pipeline.jobs import Job, Summary
+from hsr_cli.pipeline.passes import reading
+from hsr_cli.pipeline.rewriting import check_width, transformed
+from hsr_cli.pipeline.survey import fit_method
+from hsr_cli.transform import Settings, Transform
+
+if TYPE_CHECKING:
+    from gensim.models import KeyedVectors
+    from typing_extensions import Unpack
+
+__all__ = ["Model", "Summary", "denoise", "denoise_file", "fit", "load"]
+
+
+class Options(TypedDict, total=False):
+    """The command line's fitting options. A list is a file's path or the words themselves."""
+
+    alpha: Alpha
+    alpha_stop: Alpha
+    one_step: bool
+    components: int
+    language: str
+    stopwords: Words
+    frequencies: Words | Mapping[str, float]
+    keep: Words
+    key_prefix: str
+    key_tags: str
+
+
+class Model:
+    """A fitted method, from `fit` or `load`."""
+
+    def __init__(self, transform: Transform) -> None:
+        self._transform = transform
+        self.method: str = transform.method
+        self.dimensions: int = transform.dims
+        self.settings: Settings = dict(transform.settings)
+
+    def __repr__(self) -> str:
+        return f"<hsr_cli.Model {self.method}, {self.dimensions} dimensions, {self.settings}>"
+
+    def apply(
+        self, keys: Sequence[str | bytes], vectors: ArrayLike, *, threads: int | None = None
+    ) -> Vectors:
+        """Return the denoised rows as a new float32 array."""
+        return self._apply(ArraySource("vectors", keys, vectors), threads)
+
+    def _apply(self, source: ArraySource, threads: int | None) -> Vectors:
+        check_width(self._transform, source)
+        with reading(source, ReadOptions(threads=threads)) as reader:
+            return transformed(reader, self._transform, len(source.keys))
+
+    def save(self, path: FilePath) -> None:
+        """Write the file that `load` and `hsr apply` read."""
+        with Output(os.fspath(path)) as output:
+            output.write(model_file.encode(self._transform))
+
+
+def load(path: FilePath) -> Model:
+    """Read a model from `Model.save` or `hsr fit`."""
+    return Model(model_file.load(os.fspath(path)))
+
+
+def fit(
+    keys: Sequence[str | bytes],
+    vectors: ArrayLike,
+    method: str = DEFAULT_METHOD,
+    *,
+    threads: int | None = None,
+    **options: Unpack[Options],
+) -> Model:
+    """Fit a method on an array with one row for each key."""
+    return _fit(ArraySource("vectors", keys, vectors), method, FitOptions(**options), threads)
+
+
+def denoise(
+    vectors: KeyedVectors,
+    method: str = DEFAULT_METHOD,
+    *,
+    threads: int | None = None,
+    **options: Unpack[Options],
+) -> KeyedVectors:
+    """Return new `KeyedVectors` with the same keys and counts. The input is left as it is."""
+    from hsr_cli.formats import keyed_vectors
+
+    source = keyed_vectors.source_of("vectors", vectors)
+    values = _fit(source, method, FitOptions(**options), threads)._apply(source, threads)
+    return keyed_vectors.build(source.keys, values, source.attributes)
+
+
+def denoise_file(
+    source: FilePath,
+    output: FilePath,
+    method: str = DEFAULT_METHOD,
+    *,
+    to: str | None = None,
+    digits: int = DEFAULT_DIGITS,
+    limit: int | None = None,
+    member: str | None = None,
+    threads: int | None = None,
+    save_model: FilePath | None = None,
+    **options: Unpack[Options],
+) -> Summary:
+    """Do what `hsr denoise` does. Its warnings are in the summary."""
+    job = Job(os.fspath(source), os.fspath(output), ReadOptions(limit, member, threads=threads))
+    model = None if save_model is None else os.fspath(save_model)
+    return job.denoise(method, FitOptions(**options), WriteOptions(to, digits), model)
+
+
+def _fit(source: ArraySource, method: str, options: FitOptions, threads: int | None) -> Model:
+    check_options([method], options)
+    with reading(source, ReadOptions(threads=threads)) as reader:
+        return Model(fit_method(reader, method, options, again=False)[0])

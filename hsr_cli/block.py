@@ -1,0 +1,99 @@
+"""Rows in flight: their keys and values, and how to find listed keys among them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hsr_cli import kernels
+
+Bytes = NDArray[np.uint8]
+Indices = NDArray[np.int64]
+Vectors = NDArray[np.float32]
+Reals = NDArray[np.floating[Any]]  # float64
+
+
+def key_bytes(key: object) -> bytes:
+    """Keys are bytes. As text they are UTF-8, with surrogates for bytes that are not."""
+    return key if isinstance(key, bytes) else str(key).encode(errors="surrogateescape")
+
+
+def key_text(key: bytes) -> str:
+    return key.decode(errors="surrogateescape")
+
+
+@dataclass(frozen=True)
+class Keys:
+    """Keys as spans of one buffer, which has the kernels' slack."""
+
+    data: Bytes
+    starts: Indices
+    ends: Indices
+
+    @classmethod
+    def of(cls, keys: Sequence[bytes]) -> "Keys":
+        lengths = np.fromiter(map(len, keys), np.int64, len(keys))
+        ends = lengths.cumsum()
+        data = np.frombuffer(b"".join([*keys, bytes(kernels.SLACK)]), np.uint8)
+        return cls(data, ends - lengths, ends)
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, row: int) -> bytes:
+        return self.data[self.starts[row] : self.ends[row]].tobytes()
+
+    def take(self, rows: Indices) -> "Keys":
+        return Keys(self.data, self.starts[rows], self.ends[rows])
+
+    def to_list(self) -> list[bytes]:
+        data = self.data.data
+        spans = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
+        return [bytes(data[start:end]) for start, end in spans]
+
+    def size(self) -> int:
+        return int((self.ends - self.starts).sum())
+
+    def hashes(self, *, loosely: bool = False) -> NDArray[np.uint64]:
+        hashes = np.empty(len(self), np.uint64)
+        kernels.run("keys.hash_keys", self.data, self.starts, self.ends, loosely, hashes)
+        return hashes
+
+    def spaced_rows(self) -> list[int]:
+        """The rows whose key holds a space, tab or newline."""
+        rows = np.empty(len(self), np.int64)
+        count = kernels.run("keys.find_spaced", self.data, self.starts, self.ends, rows)
+        return list(rows[:count].tolist())
+
+
+@dataclass(frozen=True)
+class Block:
+    keys: Keys
+    values: Vectors
+
+
+class KeyIndex:
+    """Finds a list's keys in blocks. A sieve of hashes spares most rows the exact look-up."""
+
+    def __init__(self, keys: Iterable[bytes], *, ignore_case: bool = False) -> None:
+        self._fold: Callable[[bytes], bytes] = bytes.lower if ignore_case else bytes
+        self.keys = list(dict.fromkeys(map(self._fold, keys)))
+        self._places = {key: place for place, key in enumerate(self.keys)}
+        self._sieve = np.zeros(1 << min(22, len(self.keys).bit_length() + 12), np.bool_)
+        self._sieve[self._slots(Keys.of(self.keys))] = True
+
+    def _slots(self, keys: Keys) -> Indices:
+        return keys.hashes(loosely=True).view(np.int64) & (len(self._sieve) - 1)
+
+    def candidates(self, keys: Keys) -> Indices:
+        """The rows that may match. Whole lines will do for their keys."""
+        return self._sieve[self._slots(keys)].nonzero()[0]
+
+    def find(self, keys: Keys) -> tuple[Indices, Indices]:
+        """The rows that match, and the place in the list of each."""
+        rows = self.candidates(keys)
+        found = [self._places.get(self._fold(key), -1) for key in keys.take(rows).to_list()]
+        places = np.array(found, np.int64)
+        return rows[places >= 0], places[places >= 0]

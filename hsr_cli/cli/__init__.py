@@ -1,0 +1,43 @@
+"""The `hsr` command. Each command imports its work when it runs, so that help appears at once."""
+
+import os
+import sys
+
+import click
+
+from hsr_cli.cli import apply, compare, convert, denoise, endings, evaluate, fit, info
+from hsr_cli.version import __version__
+
+
+@click.group(
+    cls=endings.Group,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    commands=[
+        denoise.denoise,
+        fit.fit,
+        apply.apply,
+        convert.convert,
+        info.info,
+        evaluate.evaluate,
+        compare.compare,
+    ],
+)
+@click.version_option(__version__, prog_name="hsr")
+def hsr() -> None:
+    """Make word-embedding files better with Half-Sibling Regression.
+
+    \b
+    Example:
+      hsr denoise glove.txt -o glove.hsr.txt
+      hsr eval glove.txt glove.hsr.txt
+    """
+
+
+def main() -> None:
+    # Our threads fill the cores. Said before numpy loads, this saves starting BLAS's own.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    for stream in sys.stdout, sys.stderr:
+        if hasattr(stream, "reconfigure"):  # Names and keys need not suit the locale.
+            stream.reconfigure(errors="backslashreplace")
+    endings.handle_signals()
+    hsr(prog_name="hsr")

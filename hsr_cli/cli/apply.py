@@ -1,0 +1,22 @@
+from typing import Any
+
+import click
+
+from hsr_cli.cli import display, parameters
+from hsr_cli.options import DEFAULT_DIGITS, WriteOptions
+
+
+@click.command()
+@click.argument("model", metavar="MODEL.npz", type=parameters.PATH)
+@parameters.source
+@parameters.writing(DEFAULT_DIGITS)
+@parameters.reading
+@parameters.as_json
+def apply(model: str, **given: Any) -> None:
+    """Denoise a file with a saved model, in one pass.
+
+    \b
+    Example:
+      hsr apply glove.npz new-words.txt -o new-words.hsr.txt
+    """
+    display.run_job(given, lambda job: job.apply(model, parameters.pick(WriteOptions, given)))

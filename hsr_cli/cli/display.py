@@ -1,0 +1,117 @@
+"""Results go to standard output; progress, warnings and the summary to standard error."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from hsr_cli.cli.parameters import pick
+from hsr_cli.errors import OptionError, OutputError, os_errors_as
+from hsr_cli.options import ReadOptions
+
+if TYPE_CHECKING:
+    from hsr_cli.pipeline.jobs import Job, Summary
+    from hsr_cli.pipeline.passes import Progress
+
+FORMAT_NAMES = {
+    "glove": "GloVe text",
+    "word2vec": "word2vec text",
+    "binary": "word2vec binary",
+    "kv": "gensim KeyedVectors",
+    "model": "model",
+}
+_SETTINGS_SHOWN = {
+    "language": "{}",
+    "stop_words": "{} stop words",
+    "alpha": "α {:.4g}",
+    "components": "{} components",
+    "beta": "β {}",
+    "kept": "{} kept",
+}
+
+
+@contextmanager
+def progress_bar(quiet: bool) -> Iterator[Progress | None]:
+    if quiet or not (sys.stderr and sys.stderr.isatty()):
+        yield None
+        return
+    from tqdm import tqdm
+
+    bar, current = tqdm(total=100, leave=False, bar_format="starting"), None
+
+    def show(name: str, rows: int, share: float | None) -> None:
+        nonlocal current
+        ending = "{elapsed}" if share is None else "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+        bar.bar_format = f"{name}: {rows:,} rows {ending}"
+        if name != current:
+            current = name
+            bar.reset()
+        bar.update(min(100, 100 * (share or 0)) - bar.n)
+
+    with bar:
+        yield show
+
+
+def run_job(
+    given: Mapping[str, Any], work: Callable[[Job], Summary], model: str | None = None
+) -> None:
+    """Run a job from IN to --output, and report it as the options ask."""
+    from hsr_cli.pipeline.jobs import Job
+
+    if given["as_json"]:
+        refuse_standard_output("--json", given["output"], model)
+    with progress_bar(given["quiet"]) as progress:
+        summary = work(Job(given["source"], given["output"], pick(ReadOptions, given), progress))
+    warn(summary.input, summary.warnings)
+    if given["as_json"]:
+        facts = dict(vars(summary))
+        show_json(facts | facts.pop("settings"))
+    elif not given["quiet"]:
+        click.echo(_sentence(summary), err=True)
+
+
+def refuse_standard_output(user: str, *paths: str | None) -> None:
+    if any(path in ("-", "/dev/stdout", "/dev/fd/1") for path in paths):
+        raise OptionError(f"{user} prints to standard output, so a file cannot go there too.")
+
+
+def _sentence(summary: Summary) -> str:
+    facts = [
+        FORMAT_NAMES[summary.format],
+        f"{summary.rows:,} rows",
+        f"{summary.dimensions} dimensions",
+    ]
+    if summary.output_format != summary.format:
+        facts[0] += f" to {FORMAT_NAMES[summary.output_format]}"
+    settings = summary.settings
+    facts += filter(None, [summary.method])
+    facts += [
+        form.format(settings[name]) for name, form in _SETTINGS_SHOWN.items() if settings.get(name)
+    ]
+    if settings.get("alpha_stop", settings.get("alpha")) != settings.get("alpha"):
+        facts.append(f"α {settings['alpha_stop']:.4g} for stop words")
+    return f"{summary.input} → {summary.output}: {', '.join(facts)}, {summary.seconds:.1f} s"
+
+
+def warn(name: str, warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        click.echo(f"Warning: {name}: {warning}.", err=True)
+
+
+def show(result: str) -> None:
+    try:
+        with os_errors_as(OutputError, "cannot write standard output"):
+            click.echo(result)
+    except OutputError:  # Python would try the same bytes again on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        raise
+
+
+def show_json(result: Mapping[str, object]) -> None:
+    show(json.dumps(result, indent=2, allow_nan=False))

@@ -1,0 +1,49 @@
+"""How a run ends when it does not finish: one line, a status, and no temporary file."""
+
+import os
+import signal
+import sys
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from hsr_cli.errors import HsrError, OptionError
+
+
+class Group(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except OptionError as error:
+            raise click.UsageError(str(error)) from error
+        except HsrError as error:
+            raise click.ClickException(str(error)) from error
+        except MemoryError as error:
+            raise click.ClickException("out of memory.") from error
+        except BrokenPipeError:  # The reader has all it wants, as `head` does.
+            _die_of(signal.SIGPIPE)
+
+
+def handle_signals() -> None:
+    for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+        if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
+            signal.signal(number, _stop)
+
+
+def _stop(number: int, _frame: object) -> None:
+    """Ends here rather than by unwinding, since other threads may be waiting on a pipe."""
+    from hsr_cli.formats.output import remove_unfinished
+
+    remove_unfinished()
+    with suppress(OSError):
+        start = "\n" if os.isatty(2) else ""
+        os.write(2, f"{start}Stopped by {signal.Signals(number).name}.\n".encode())
+    _die_of(number)
+
+
+def _die_of(number: int) -> None:
+    """Shells and make stop too only if they see that a signal ended us."""
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)
+    sys.exit(128 + number)

@@ -1,0 +1,22 @@
+from typing import Any
+
+import click
+
+from hsr_cli.cli import display, parameters
+from hsr_cli.options import FitOptions
+
+
+@click.command()
+@parameters.source
+@parameters.output("MODEL.npz", "The model file to write.")
+@parameters.fitting
+@parameters.reading
+@parameters.as_json
+def fit(method: str, **given: Any) -> None:
+    """Fit a method and save it for hsr apply.
+
+    \b
+    Example:
+      hsr fit glove.txt -o glove.npz
+    """
+    display.run_job(given, lambda job: job.fit(method, parameters.pick(FitOptions, given)))

@@ -1,0 +1,43 @@
+from typing import Any
+
+import click
+
+from hsr_cli.cli import display, parameters
+from hsr_cli.cli.parameters import pick
+from hsr_cli.options import FitOptions, ReadOptions
+
+
+@click.command()
+@parameters.source
+@parameters.stop_words
+@parameters.reading
+@parameters.as_json
+def info(source: str, quiet: bool, as_json: bool, **given: Any) -> None:
+    """Check every row of a file and describe it.
+
+    \b
+    Example:
+      hsr info cc.de.300.vec.gz
+    """
+    from hsr_cli.pipeline.inspection import describe
+
+    with display.progress_bar(quiet) as progress:
+        found = describe(source, pick(ReadOptions, given), pick(FitOptions, given), progress)
+    display.warn(found.input, found.warnings)
+    if as_json:
+        display.show_json(vars(found))
+        return
+    facts = {
+        "file": found.input,
+        "format": display.FORMAT_NAMES[found.format],
+        "rows": f"{found.rows:,}",
+        "dimensions": found.dimensions,
+        "language": found.language or "unclear",
+        "stop words": "unknown" if found.stop_words is None else found.stop_words,
+        "frequency order": "yes" if found.frequency_order else "no",
+        "duplicates": f"{found.duplicates:,}",
+        "zero rows": f"{found.zero_rows:,}",
+        "lengths": f"{found.min_length:.4g} to {found.max_length:.4g}",
+        "mean length": f"{found.mean_length:.4g}",
+    }
+    display.show("\n".join(f"{name:<17}{fact}" for name, fact in facts.items()))

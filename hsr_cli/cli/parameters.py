@@ -1,0 +1,158 @@
+"""The options that several commands share."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import fields
+from typing import Any, TypeVar
+
+import click
+
+from hsr_cli.evaluation.suites import DEFAULT_SUITE, SUITE_NAMES
+from hsr_cli.lexicon.bundled import languages
+from hsr_cli.methods import DEFAULT_METHOD, METHODS
+from hsr_cli.options import EXACT_DIGITS, FORMATS, READERS, Alpha
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+Options = TypeVar("Options")
+Decorator = Callable[[Command], Command]
+
+# The work reports a missing or unreadable file, since that is bad data and not bad usage.
+PATH = click.Path(allow_dash=True, readable=False)
+METHOD = click.Choice(list(METHODS), case_sensitive=False)
+_COUNT = click.IntRange(min=1)
+
+
+def pick(kind: type[Options], given: Mapping[str, Any]) -> Options:
+    """Fill one of the option classes from a command's parameters."""
+    names = [field.name for field in fields(kind)]  # type: ignore[arg-type]
+    return kind(**{name: given[name] for name in names if name in given})
+
+
+def _together(*options: Decorator[Any]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def _alpha(value: str) -> Alpha:
+    try:
+        return "auto" if value.lower() == "auto" else float(value)
+    except ValueError:
+        raise click.BadParameter(f"{value!r} is neither auto nor a number.") from None
+
+
+source = click.argument("source", metavar="IN", type=PATH)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON on standard output.")
+
+
+def output(metavar: str, help: str) -> Callable[[Command], Command]:
+    return click.option("-o", "--output", required=True, type=PATH, metavar=metavar, help=help)
+
+
+def writing(digits: int) -> Callable[[Command], Command]:
+    return _together(
+        output(
+            "OUT", "The file to write, or - for standard output. .gz, .bz2, .xz and .zst compress."
+        ),
+        click.option(
+            "--to",
+            type=click.Choice(FORMATS, case_sensitive=False),
+            help="The output's format.  [default: the input's, unless OUT's suffix names another]",
+        ),
+        click.option(
+            "--digits",
+            type=click.IntRange(1, EXACT_DIGITS),
+            default=digits,
+            show_default=True,
+            metavar="N",
+            help="Significant digits of each row's largest value. 9 keeps every float32 exact.",
+        ),
+    )
+
+
+reading = _together(
+    click.option("--limit", type=_COUNT, metavar="ROWS", help="Take the first rows only."),
+    click.option("--member", metavar="NAME", help="The file to read in a zip archive."),
+    click.option(
+        "--reader",
+        type=click.Choice(READERS, case_sensitive=False),
+        default="stream",
+        help="gensim loads the whole input through KeyedVectors.  [default: stream]",
+    ),
+    click.option("--threads", type=_COUNT, metavar="N", help="[default: one for each core]"),
+    click.option("-q", "--quiet", is_flag=True, help="No progress bar and no summary."),
+)
+
+stop_words = _together(
+    click.option(
+        "--language",
+        type=click.Choice(["auto", *languages()], case_sensitive=False),
+        metavar="NAME",
+        help="Whose stop words to use, such as german.  [default: found from the keys]",
+    ),
+    click.option("--stopwords", type=PATH, metavar="FILE", help="Your own stop words."),
+    click.option("--key-prefix", metavar="TEXT", help="What keys start with, such as /c/en/."),
+    click.option("--key-tags", metavar="TAGS", help="What keys end in, such as NOUN,VERB,DET."),
+)
+
+tuning = _together(
+    click.option(
+        "--alpha",
+        type=_alpha,
+        metavar="A",
+        help="The ridge penalty. The paper's is 50.  [default: auto]",
+    ),
+    click.option(
+        "--alpha-stop",
+        type=_alpha,
+        metavar="A",
+        help="The penalty for the stop words' own step.  [default: as --alpha]",
+    ),
+    click.option("--one-step", is_flag=True, help="Treat the stop words' rows like all others."),
+    click.option(
+        "--components",
+        type=_COUNT,
+        metavar="D",
+        help="Directions that abtt removes.  [default: dimensions / 100]",
+    ),
+    stop_words,
+    click.option(
+        "--frequencies",
+        type=PATH,
+        metavar="FILE",
+        help="Words with their counts, or words alone with the most frequent first.",
+    ),
+    click.option("--keep", type=PATH, metavar="FILE", help="Keys whose rows stay as they are."),
+)
+
+fitting = _together(
+    click.option("--method", type=METHOD, default=DEFAULT_METHOD, show_default=True), tuning
+)
+
+scoring = _together(
+    click.option(
+        "--suite",
+        "suites",
+        type=click.Choice(SUITE_NAMES, case_sensitive=False),
+        multiple=True,
+        help=f"Tasks to score; repeatable.  [default: {DEFAULT_SUITE}, unless --task is given]",
+    ),
+    click.option(
+        "--task",
+        "task_files",
+        type=PATH,
+        multiple=True,
+        metavar="FILE",
+        help="Your own scored word pairs or sentence pairs; repeatable.",
+    ),
+    click.option("--cased", is_flag=True, help="Keep sentences' case and punctuation."),
+    click.option(
+        "--data-dir",
+        type=PATH,
+        metavar="DIR",
+        help="Read the tasks from this folder and download nothing.",
+    ),
+    as_json,
+)

@@ -1,0 +1,1 @@
+"""Benchmarks: their data, the scorers, significance and the report."""

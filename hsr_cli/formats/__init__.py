@@ -1,0 +1,1 @@
+"""Embedding files: telling them apart, reading them in chunks, and writing them whole."""

@@ -1,0 +1,78 @@
+"""An embedding that is already in memory, or mapped into it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hsr_cli.block import Block, Indices, Keys, key_bytes
+from hsr_cli.errors import InputError, quoted
+from hsr_cli.formats.source import Chunk, Layout, Source, chunk_bytes, first_non_finite_row
+
+
+@dataclass
+class ArrayChunk(Chunk):
+    source: "ArraySource"
+    first_row: int
+    starts_of_rows: Keys
+
+    def decode(self, rows: Indices | None = None) -> Block:
+        keys = self.starts_of_rows
+        values = self.source.vectors[self.first_row : self.first_row + len(keys)]
+        if rows is not None:
+            keys, values = keys.take(rows), values[rows]
+        with np.errstate(over="ignore"):
+            values = np.ascontiguousarray(values, np.float32)
+        if (bad := first_non_finite_row(values)) is not None:
+            raise InputError(
+                f"{self.source.name}: the vector of {quoted(keys[bad])} has a value that is "
+                "non-finite or too large for float32."
+            )
+        return Block(keys, values)
+
+
+class ArraySource(Source):
+    def __init__(
+        self,
+        name: str,
+        keys: Sequence[object],
+        vectors: ArrayLike,
+        limit: int | None = None,
+        layout: Layout | None = None,
+    ) -> None:
+        try:
+            self.vectors: NDArray[Any] = np.asarray(vectors)
+        except ValueError as error:
+            raise InputError(f"{name}: the vectors differ in length.") from error
+        shape = self.vectors.shape
+        if len(shape) != 2 or shape[0] != len(keys) or self.vectors.dtype.kind not in "fiu":
+            raise InputError(
+                f"{name}: expected a row of numbers for each of {len(keys)} keys, found an array "
+                f"of {self.vectors.dtype} with shape {shape}."
+            )
+        super().__init__(name, layout or Layout("kv", shape[1], shape[0]), limit)
+        self.keys = keys
+        self.attributes: dict[
+            str, NDArray[Any]
+        ] = {}  # gensim's values for each key, such as counts
+        self._row = 0
+
+    @cached_property
+    def _encoded(self) -> Keys:
+        try:
+            return Keys.of([key_bytes(key) for key in self.keys[: self.limit]])
+        except UnicodeEncodeError as error:
+            raise InputError(f"{self.name}: the key {error.object!r} is not Unicode.") from error
+
+    def share_read(self) -> float | None:
+        return self._row / len(self._encoded)
+
+    def _split(self, most_rows: int, again: bool) -> Iterator[Chunk]:
+        step = max(1, chunk_bytes(self.layout.dims) // (4 * self.layout.dims))
+        keys = self._encoded
+        for self._row in range(0, len(keys), step):
+            rows = slice(self._row, self._row + step)
+            yield ArrayChunk(self, self._row, Keys(keys.data, keys.starts[rows], keys.ends[rows]))

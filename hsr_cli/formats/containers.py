@@ -1,0 +1,132 @@
+"""Open a file, pipe or zip archive and get at the plain bytes inside."""
+
+import os
+import shutil
+import stat
+import tempfile
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import IO, Any
+
+from hsr_cli.errors import InputError, OptionError, os_errors_as
+from hsr_cli.formats.compression import codec_of_content
+from hsr_cli.formats.streams import Stream, no_room_for_copy
+
+_MAGIC_BYTES = 16
+_MOST_MEMBERS = 1000
+
+
+@dataclass(frozen=True)
+class Content:
+    path: str
+    stream: Stream
+    share_read: Callable[[], float | None]
+
+
+def open_content(
+    path: str, member: str | None, qualifies: Callable[[Stream], bool], closing: ExitStack
+) -> Content:
+    """`qualifies` tells an archive's embedding files from the rest."""
+    name = "standard input" if path == "-" else path
+    with os_errors_as(InputError, name):
+        file = closing.enter_context(open(0 if path == "-" else path, "rb", 0, closefd=path != "-"))  # noqa: SIM115
+        status = os.fstat(file.fileno())
+    if file.isatty():
+        raise OptionError(f"{name} is a terminal. Name a file, or pipe one in.")
+    is_file = stat.S_ISREG(status.st_mode)
+    stream = closing.enter_context(Stream(name, file, _rewinder(file) if is_file else None))
+    if stream.head(_MAGIC_BYTES).startswith((b"PK\3\4", b"PK\5\6")):
+        archive = file if is_file else _copy_of(stream, closing)
+        stream = _open_member(name, archive, member, qualifies, closing)
+    elif member is not None:
+        raise OptionError(f"--member picks a file in a zip archive, and {name} is not one.")
+    else:
+        stream = _unpacked(stream, closing)
+
+    def share_read() -> float | None:
+        return file.tell() / status.st_size * stream.share_replayed() if is_file else None
+
+    return Content(path, stream, share_read)
+
+
+def _rewinder(file: IO[bytes]) -> Callable[[], IO[bytes]]:
+    start = file.tell()  # A shell may hand over a file that is partly read.
+
+    def rewind() -> IO[bytes]:
+        file.seek(start)
+        return file
+
+    return rewind
+
+
+def _unpacked(packed: Stream, closing: ExitStack) -> Stream:
+    codec = codec_of_content(packed.head(_MAGIC_BYTES))
+    if codec is None:
+        return packed
+
+    def unpack() -> Any:
+        return codec.open(packed.rewind(again=False))  # type: ignore[arg-type]
+
+    reopen = None if packed.is_pipe else unpack
+    stream = Stream(packed.name, unpack(), reopen, packing=codec.name, costly=codec.slow)
+    return closing.enter_context(stream)
+
+
+def _copy_of(pipe: Stream, closing: ExitStack) -> IO[bytes]:
+    """A zip archive's index is at its end."""
+    try:
+        copy = closing.enter_context(tempfile.TemporaryFile(buffering=0))  # noqa: SIM115
+        shutil.copyfileobj(pipe.rewind(again=False), copy)
+    except OSError as error:
+        raise no_room_for_copy(pipe.name, error) from error
+    return copy
+
+
+def _open_member(
+    name: str,
+    file: IO[bytes],
+    member: str | None,
+    qualifies: Callable[[Stream], bool],
+    closing: ExitStack,
+) -> Stream:
+    import zipfile
+
+    def open_stream(member: str, closing: ExitStack) -> Stream:
+        def reopen() -> IO[bytes]:
+            return closing.enter_context(archive.open(member))
+
+        stream = Stream(f"{name} ({member})", reopen(), reopen, packing="zip", costly=True)
+        return _unpacked(closing.enter_context(stream), closing)
+
+    def holds_vectors(member: str) -> bool:
+        with ExitStack() as briefly:
+            return qualifies(open_stream(member, briefly))
+
+    try:
+        archive = closing.enter_context(zipfile.ZipFile(file))
+        members = [entry.filename for entry in archive.infolist() if not entry.is_dir()]
+        if member is None and len(members) > _MOST_MEMBERS:
+            raise InputError(f"{name}: over {_MOST_MEMBERS} files in the archive. Name a --member.")
+        if member is None:
+            member = _only(
+                name, members if len(members) == 1 else [*filter(holds_vectors, members)]
+            )
+        elif member not in members:
+            raise InputError(f"{name}: no member {member}. It holds: {', '.join(members[:20])}.")
+        return open_stream(member, closing)
+    except (zipfile.BadZipFile, OSError, ValueError) as error:
+        raise InputError(f"{name}: the zip archive is damaged or cut short ({error}).") from error
+    except RuntimeError as error:  # a password, or a method that zipfile lacks
+        raise InputError(f"{name}: cannot unpack it ({error}). Unzip it first.") from error
+
+
+def _only(name: str, members: list[str]) -> str:
+    if not members:
+        raise InputError(f"{name}: no embedding file in the archive. --member names one to try.")
+    if len(members) > 1:
+        raise InputError(
+            f"{name}: several embedding files in the archive: {', '.join(members)}. "
+            "Pick one with --member."
+        )
+    return members[0]

@@ -1,0 +1,90 @@
+"""A fitted transform as a NumPy .npz archive with no pickle. docs/models.md lists its entries."""
+
+import io
+import json
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from hsr_cli.errors import ModelError, os_errors_as
+from hsr_cli.transform import Affine, Transform
+
+VERSION = 1
+_MAX_BYTES = 2 << 30
+
+
+def encode(transform: Transform) -> bytes:
+    entries: dict[str, Any] = {
+        "version": VERSION,
+        "method": transform.method,
+        "settings": json.dumps(transform.settings),
+    }
+    for name, affine in transform.maps().items():
+        entries |= {f"{name}_{part}": array for part, array in affine.arrays().items()}
+    entries |= _key_entries("special", transform.special_keys)
+    entries |= _key_entries("kept", transform.kept_keys)
+    # Without this list, a damaged name would look like an optional part left out.
+    entries["entries"] = sorted(entries)
+    file = io.BytesIO()
+    np.savez(file, **entries)
+    return file.getvalue()
+
+
+def load(path: str) -> Transform:
+    with os_errors_as(ModelError, path), open(path, "rb") as file:
+        if file.read(2) != b"PK":
+            raise ModelError(f"{path}: this is not a model. hsr fit makes one.")
+        file.seek(0)
+        try:
+            with np.load(file, allow_pickle=False) as archive:
+                if sum(entry.file_size for entry in archive.zip.infolist()) > _MAX_BYTES:
+                    raise ValueError(f"it holds over {_MAX_BYTES >> 30} GiB")
+                if (version := int(archive["version"])) > VERSION:
+                    raise ModelError(
+                        f"{path}: this model has format version {version}, and this hsr reads up "
+                        f"to version {VERSION}. Upgrade hsr."
+                    )
+                return _decode({name: archive[name] for name in archive["entries"].tolist()})
+        except ModelError:
+            raise
+        except Exception as error:  # zipfile, zlib and numpy each have their own.
+            raise ModelError(f"{path}: the model is damaged, or not hsr's ({error}).") from error
+
+
+def _decode(entries: Mapping[str, Any]) -> Transform:
+    dims = len(entries["main_matrix"])
+    transform = Transform(
+        main=_affine(entries, "main", dims),
+        special=_affine(entries, "special", dims) if "special_matrix" in entries else None,
+        special_keys=_keys(entries, "special"),
+        kept_keys=_keys(entries, "kept"),
+        method=str(entries["method"]),
+        settings=dict(json.loads(str(entries["settings"]))),
+    )
+    if not transform.is_finite():
+        raise ValueError("it has non-finite values")
+    return transform
+
+
+def _affine(entries: Mapping[str, Any], name: str, dims: int) -> Affine:
+    affine = Affine(*(entries.get(f"{name}_{part}") for part in ("matrix", "right", "shift")))  # type: ignore[arg-type]
+    rank = dims if affine.right is None else len(affine.right)
+    shapes = {"matrix": (dims, rank), "right": (rank, dims), "shift": (dims,)}
+    for part, array in affine.arrays().items():
+        if array.shape != shapes[part] or array.dtype != np.float32:
+            raise ValueError(f"{name}_{part} has the wrong shape or type")
+    return affine
+
+
+def _key_entries(name: str, keys: list[bytes]) -> dict[str, Any]:
+    return {
+        f"{name}_keys": np.frombuffer(b"".join(keys), np.uint8),
+        f"{name}_key_ends": np.cumsum([len(key) for key in keys], dtype=np.int64),
+    }
+
+
+def _keys(entries: Mapping[str, Any], name: str) -> list[bytes]:
+    data, ends = entries[f"{name}_keys"].tobytes(), entries[f"{name}_key_ends"].tolist()
+    return [data[start:end] for start, end in pairwise([0, *ends])]

@@ -1,0 +1,121 @@
+"""Read gensim's pickles without running anything that they name.
+
+Each allowed name is given an inert stand-in that only keeps its arguments. Arrays are rebuilt
+from those afterwards, so not even numpy's unpickling sees a stranger's bytes.
+"""
+
+import pickle
+import re
+from typing import IO, Any, ClassVar
+
+import numpy as np
+
+from hsr_cli.errors import HsrError, InputError
+
+# Taken from models saved by gensim 0.12 to 4.4.
+_ALLOWED = re.compile(
+    r"""gensim\.models\.(deprecated\.)?(keyedvectors|word2vec|doc2vec|fasttext)\.(
+            \w*KeyedVectors | (Word2Vec|Doc2Vec|FastText)(Vocab|Trainables)? | (Compat)?Vocab
+            | Doctag | DocvecsArray )
+      | gensim\.utils\.call_on_class_only
+      | numpy\.(dtype|ndarray|float(16|32|64)|u?int(8|16|32|64))
+      | numpy\._?core\.(multiarray\.(_reconstruct|scalar)|numeric\._frombuffer)
+      | numpy\.random\.(
+            (_pickle\.)?__(randomstate|RandomState|generator|bit_generator)_ctor
+            | _mt19937\.MT19937 | _pcg64\.PCG64
+            | bit_generator\.(SeedSequence|__pyx_unpickle_SeedSequence) )
+      | (builtins|__builtin__)\.(hash|int|long|set|frozenset|bytes)
+      | collections\.defaultdict
+      | _codecs\.encode""",
+    re.VERBOSE,
+)
+_PLAIN_TYPE = re.compile(r"[fiub][1248]")
+
+
+class _StandIn:
+    name: ClassVar[str]
+    arguments: tuple[Any, ...] = ()
+    state: Any = None
+
+    def __new__(cls, *arguments: Any) -> Any:
+        made = super().__new__(cls)
+        made.arguments = arguments
+        return made
+
+    def __setitem__(self, key: object, value: object) -> None:
+        """A defaultdict's items are not needed."""
+
+    def __setstate__(self, state: Any) -> None:
+        if not isinstance(state, dict):
+            self.state = state
+        elif state.get("__scipys"):
+            raise InputError("it has __scipys side files, which are pickles that cannot be checked")
+        else:
+            self.__dict__ = state
+
+
+class _Unpickler(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        if not _ALLOWED.fullmatch(f"{module}.{name}"):
+            raise InputError(
+                f"this pickle names {f'{module}.{name}'[:100]!r}, which is no part of a gensim "
+                "word-vector model"
+            )
+        return type("StandIn", (_StandIn,), {"name": name})
+
+
+def load_state(name: str, file: IO[bytes]) -> dict[str, Any]:
+    """The attributes of the saved object."""
+    try:
+        saved = _Unpickler(file, encoding="latin1").load()
+    except HsrError as error:
+        if error.__cause__:  # from the stream, and complete
+            raise
+        raise InputError(f"{name}: refused, and none of it was run: {error}.") from None
+    except Exception as error:  # The pickle module documents no closed list.
+        raise InputError(f"{name}: the pickle is damaged or cut short ({error}).") from error
+    if not isinstance(saved, _StandIn):
+        raise InputError(f"{name}: this pickle is not a saved gensim model.")
+    return vars(saved)
+
+
+def plain(value: Any) -> Any:
+    """Rebuild numbers, text and arrays of numbers, alone or in one list or dictionary."""
+    if isinstance(value, list):
+        return [item if type(item) is str else _rebuilt(item) for item in value]
+    if isinstance(value, dict):
+        return {_rebuilt(key): _rebuilt(item) for key, item in value.items()}
+    return _rebuilt(value)
+
+
+def _rebuilt(value: Any) -> Any:
+    if not isinstance(value, _StandIn):
+        return value
+    match type(value).name:
+        case "_reconstruct":
+            _version, shape, dtype, fortran, data = value.state
+            return _array(data, dtype, shape, "F" if fortran else "C")
+        case "_frombuffer":
+            return _array(*value.arguments[:4])
+        case "scalar":
+            dtype, data = value.arguments
+            if dtype.arguments[0].startswith("U"):
+                return _bytes(data).decode("utf-32-le")
+            return _array(data, dtype, (), "C").item()
+        case "Vocab" | "CompatVocab":
+            value.__dict__ = {key: _rebuilt(vars(value)[key]) for key in ("index", "count")}
+    return value
+
+
+def _array(data: Any, dtype: _StandIn, shape: Any, order: Any) -> Any:
+    if not _PLAIN_TYPE.fullmatch(dtype.arguments[0]):
+        return None
+    byte_order = ">" if dtype.state[1] == ">" else "<"
+    return np.frombuffer(_bytes(data), byte_order + dtype.arguments[0]).reshape(shape, order=order)
+
+
+def _bytes(data: Any) -> Any:
+    """Protocol 2 has no bytes type, and spells them as Latin-1 text."""
+    if isinstance(data, _StandIn):
+        data = data.arguments[0] if data.arguments else b""
+    return data.encode("latin1") if isinstance(data, str) else data

@@ -1,0 +1,110 @@
+"""What every format's reader gives the pipeline, and what the pipeline gives its writer."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from hsr_cli.block import Block, Indices, Keys, Vectors
+from hsr_cli.errors import InputError
+from hsr_cli.limits import MAX_DIMS, MAX_ROWS
+
+
+def chunk_bytes(dims: int) -> int:
+    """Small enough to stay in the processor's cache, with enough rows for a fast product."""
+    return min(max(1 << 20, dims << 11), 8 << 20)
+
+
+class MissingRows(InputError):
+    """There are fewer rows than the header promises."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    format: str
+    dims: int
+    promised_rows: int | None = None  # by a header, which may be wrong
+    record_newline: bool = True  # whether binary records end in one
+
+
+class Chunk(ABC):
+    """Whole rows, not yet decoded. Valid until the thread that took it takes another."""
+
+    first_row: int
+    starts_of_rows: Keys  # each span starts with a row's key and may run on into its values
+
+    def __len__(self) -> int:
+        return len(self.starts_of_rows)
+
+    @abstractmethod
+    def decode(self, rows: Indices | None = None) -> Block:
+        """Check and decode these rows into new arrays, or all into the thread's scratch space."""
+
+    @cached_property
+    def block(self) -> Block:
+        return self.decode()
+
+
+class Source(ABC):
+    """An embedding that can be read in passes. Chunk edges depend on its content alone."""
+
+    def __init__(self, name: str, layout: Layout, limit: int | None) -> None:
+        if not 0 < layout.dims <= MAX_DIMS:
+            raise InputError(f"{name}: {layout.dims} dimensions; hsr reads 1 to {MAX_DIMS}.")
+        if (layout.promised_rows or 0) > MAX_ROWS:
+            raise InputError(
+                f"{name}: header promises {layout.promised_rows} rows; the limit is {MAX_ROWS}."
+            )
+        self.name, self.layout, self.limit = name, layout, limit
+        self.rows: int | None = None  # known after a whole pass
+        self.warnings: dict[str, str] = {}  # by kind, since each pass meets them again
+        self.is_pipe = False
+
+    @abstractmethod
+    def _split(self, most_rows: int, again: bool) -> Iterator[Chunk]: ...
+
+    @abstractmethod
+    def share_read(self) -> float | None:
+        """How far the current pass is, from 0 to 1, if that can be told."""
+
+    def chunks(self, *, again: bool) -> Iterator[Chunk]:
+        """Start a pass. `again` says that another will follow, so a pipe must be recorded."""
+        rows = 0
+        for chunk in self._split(self.limit or MAX_ROWS + 1, again):
+            rows += len(chunk)
+            yield chunk
+        if rows > MAX_ROWS:
+            raise InputError(f"{self.name}: more than {MAX_ROWS} rows, which is the limit.")
+        if self.rows not in (None, rows):
+            raise InputError(f"{self.name}: the file changed while it was being read.")
+        if rows != self.limit:
+            self._check_header(rows)
+        self.rows = rows
+
+    def _check_header(self, rows: int) -> None:
+        promised = self.layout.promised_rows
+        if promised is not None and rows < promised:
+            raise MissingRows(
+                f"{self.name}: header promises {promised} rows, found {rows}. "
+                "The download may be cut short."
+            )
+        if rows == 0:
+            raise InputError(f"{self.name}: no rows.")
+        if promised is not None and rows > promised:
+            self.warnings["header"] = f"header count is {promised}, but there are {rows} rows"
+
+
+class Encoder(Protocol):
+    """Turns rows into a streamed format's bytes."""
+
+    def header(self, rows: int) -> bytes: ...
+
+    def encode(self, block: Block) -> memoryview: ...
+
+
+def first_non_finite_row(values: Vectors) -> int | None:
+    finite = np.isfinite(values)
+    return None if finite.all() else int(finite.all(axis=1).argmin())

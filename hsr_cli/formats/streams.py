@@ -1,0 +1,114 @@
+"""An input's bytes, readable from the start as often as a job needs, even from a pipe."""
+
+import io
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from hsr_cli.errors import HsrError, InputError
+
+_RECORDED_IN_MEMORY = 16 << 20  # enough for any look at the first rows
+
+
+class Stream(io.RawIOBase):
+    """`reopen` starts the bytes afresh. Without it, or if they are `costly`, they are recorded."""
+
+    def __init__(
+        self,
+        name: str,
+        live: Any,
+        reopen: Callable[[], Any] | None = None,
+        *,
+        packing: str | None = None,
+        costly: bool = False,
+    ) -> None:
+        self.name, self._live, self._reopen, self._packing = name, live, reopen, packing
+        self._copy: Any = None
+        if costly or reopen is None:
+            self._copy = tempfile.SpooledTemporaryFile(_RECORDED_IN_MEMORY)  # noqa: SIM115
+        self._recording = True
+        self._recorded = self._position = 0
+
+    @property
+    def is_pipe(self) -> bool:
+        return self._reopen is None
+
+    def share_replayed(self) -> float:
+        return min(1, self._position / self._recorded) if self._recorded else 1
+
+    def rewind(self, *, again: bool) -> "Stream":
+        """Go to the start. `again` says that this is not the last time."""
+        if self._copy is not None and self._recording:
+            self._copy.seek(0)
+        elif self._reopen is not None:
+            self._drop_copy()
+            self._live = self._reopen()
+        else:
+            raise RuntimeError("a pipe was read again after its last pass")
+        self._recording, self._position = again, 0
+        return self
+
+    def head(self, size: int) -> bytes:
+        buffer = bytearray(size)
+        return bytes(buffer[: self.rewind(again=True).readinto(buffer)])
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        """Fill the buffer unless the bytes end, however few each read of a pipe gives."""
+        view, filled = memoryview(buffer).cast("B"), 0
+        while filled < len(view) and (size := self._read_some(view[filled:])):
+            filled += size
+            self._position += size
+        return filled
+
+    def _read_some(self, view: memoryview) -> int:
+        if self._position < self._recorded:
+            data = self._copy.read(len(view))
+            view[: len(data)] = data
+            return len(data)
+        try:
+            size: int = self._live.readinto(view)
+        except (HsrError, MemoryError):
+            raise
+        except Exception as error:  # Each decompressor has its own classes.
+            raise InputError(f"{self.name}: {self._cause(error)}") from error
+        if self._copy is not None and self._recording:
+            self._record(view[:size])
+        return size
+
+    def _cause(self, error: Exception) -> str:
+        if isinstance(error, EOFError):
+            return f"{self._packing} stream is truncated. The download may be cut short."
+        if isinstance(error, OSError) and error.strerror:
+            return error.strerror
+        return f"{self._packing} stream is damaged ({error}). Download it again."
+
+    def _record(self, data: memoryview) -> None:
+        try:
+            self._copy.write(data)
+            self._copy.flush()
+            self._recorded += len(data)
+        except OSError as error:
+            self._drop_copy()
+            if self.is_pipe:
+                raise no_room_for_copy(self.name, error) from error
+
+    def _drop_copy(self) -> None:
+        if self._copy is not None:
+            with suppress(OSError):
+                self._copy.close()
+        self._copy, self._recorded = None, 0
+
+    def close(self) -> None:
+        self._drop_copy()
+        super().close()
+
+
+def no_room_for_copy(name: str, error: OSError) -> InputError:
+    return InputError(
+        f"{name}: cannot keep a temporary copy of the pipe: {error.strerror}. "
+        "Set TMPDIR to a folder with room, or name a file."
+    )

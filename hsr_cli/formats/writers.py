@@ -1,0 +1,127 @@
+"""Choose the output's format, and write blocks to it: prepared in any thread, added in order."""
+
+import os
+from typing import Any, Protocol
+
+import numpy as np
+
+from hsr_cli.block import Block, key_text
+from hsr_cli.errors import OptionError, OutputError
+from hsr_cli.formats.arrays import ArraySource
+from hsr_cli.formats.binary import BinaryEncoder
+from hsr_cli.formats.compression import codec_of_name
+from hsr_cli.formats.output import Output
+from hsr_cli.formats.source import Encoder, Source
+from hsr_cli.formats.text import TextEncoder
+from hsr_cli.options import WriteOptions
+
+HEADED = ("word2vec", "binary")
+_FORMAT_OF_SUFFIX = {".bin": "binary", ".vec": "word2vec", ".kv": "kv"}
+
+
+class Writer(Protocol):
+    def start(self, rows: int) -> None:
+        """`rows` is the count that is expected, for a header."""
+
+    def prepare(self, block: Block) -> Any: ...
+
+    def add(self, prepared: Any) -> None: ...
+
+    def finish(self, rows: int) -> None: ...
+
+
+def refuse_archive(path: str) -> None:
+    if _suffix(path) in (".zip", ".tar", ".tgz", ".7z"):
+        raise OptionError(f"{path}: hsr writes no archives. Compress with .gz, .bz2, .xz or .zst.")
+
+
+def output_format(source: Source, input_path: str, output_path: str, to: str | None) -> str:
+    own, suffix = source.layout.format, _suffix(output_path)
+    if to or suffix == _suffix(input_path):
+        return to or own
+    if suffix in (".txt", ".tsv"):
+        return "glove" if own == "glove" else "word2vec"
+    return _FORMAT_OF_SUFFIX.get(suffix, own)
+
+
+def make_writer(source: Source, output: Output, format: str, options: WriteOptions) -> Writer:
+    layout = source.layout
+    if format == "kv":
+        return _KeyedVectorsWriter(source, output)
+    if format == "binary":
+        return _StreamWriter(BinaryEncoder(output.name, layout.dims, layout.record_newline), output)
+    separator = ord("\t" if _suffix(output.name) == ".tsv" else " ")
+    encoder = TextEncoder(output.name, layout.dims, format != "glove", options.digits, separator)
+    return _StreamWriter(encoder, output)
+
+
+def _suffix(path: str) -> str:
+    """The suffix before any of compression."""
+    stem, suffix = os.path.splitext(path.lower())
+    return os.path.splitext(stem)[1] if codec_of_name(path) else suffix
+
+
+class _StreamWriter:
+    def __init__(self, encoder: Encoder, output: Output) -> None:
+        self._encoder, self._output, self._codec = encoder, output, codec_of_name(output.name)
+        self._header = b""
+
+    def _packed(self, data: bytes | memoryview) -> bytes | memoryview:
+        return self._codec.pack(data) if self._codec and data else data
+
+    def start(self, rows: int) -> None:
+        self._header = self._encoder.header(rows)
+        self._output.write(self._packed(self._header))
+
+    def prepare(self, block: Block) -> bytes | memoryview:
+        return self._packed(self._encoder.encode(block))
+
+    def add(self, prepared: bytes | memoryview) -> None:
+        self._output.write(prepared)
+
+    def finish(self, rows: int) -> None:
+        header = self._encoder.header(rows)
+        if header == self._header:
+            return
+        if self._output.is_stream:
+            raise OutputError(
+                f"{self._output.name}: the header count already sent is wrong: there are {rows} "
+                "rows. Write to a file, or mend the input with hsr convert."
+            )
+        self._output.replace_start(len(self._packed(self._header)), bytes(self._packed(header)))
+
+
+class _KeyedVectorsWriter:
+    """A pickle is written in one piece, so this format holds every row in memory."""
+
+    def __init__(self, source: Source, output: Output) -> None:
+        self._source, self._output, self._codec = source, output, codec_of_name(output.name)
+        self._keys: list[object] = []
+        self._values = bytearray()
+
+    def start(self, rows: int) -> None:
+        pass
+
+    def prepare(self, block: Block) -> Block:
+        return block
+
+    def add(self, prepared: Block) -> None:
+        self._keys += map(key_text, prepared.keys.to_list())
+        self._values += prepared.values.data
+
+    def write(self, data: Any) -> None:
+        """gensim pickles into this."""
+        view, step = memoryview(data).cast("B"), 8 << 20
+        for start in range(0, len(view), step):
+            part = view[start : start + step]
+            self._output.write(self._codec.pack(part) if self._codec else part)
+
+    def finish(self, rows: int) -> None:
+        from hsr_cli.formats import keyed_vectors
+
+        values = np.frombuffer(self._values, np.float32).reshape(rows, -1)
+        if isinstance(source := self._source, ArraySource):
+            vectors = keyed_vectors.build(source.keys[:rows], values, source.attributes)
+        else:
+            vectors = keyed_vectors.build(self._keys, values, {})
+        keyed_vectors.write_saved(vectors, self)  # type: ignore[arg-type]

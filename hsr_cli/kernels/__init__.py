@@ -1,0 +1,102 @@
+"""The loops that touch every byte, written in Python and compiled by numba.
+
+Importing numba takes as long as denoising half a gigabyte. So a kernel's machine code is
+cached, and later runs load it with llvmlite alone. Calls go through ctypes, without the GIL.
+"""
+
+import ctypes
+import functools
+import hashlib
+import os
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import llvmlite
+import llvmlite.binding as llvm
+import numpy as np
+import platformdirs
+from numpy.typing import NDArray
+
+# Kernels load and store whole words, so a byte buffer must be this much longer than its content.
+SLACK = 128
+
+_DIGEST_BYTES = hashlib.sha256().digest_size
+_loading = threading.Lock()
+
+
+def run(kernel: str, *arguments: NDArray[Any] | int) -> int:
+    """Call "module.function" of this package. Arrays arrive there flattened."""
+    kinds, words = [], []
+    for argument in arguments:
+        if isinstance(argument, np.ndarray):
+            if not argument.flags.c_contiguous:
+                raise ValueError(f"{kernel} takes contiguous arrays")
+            kinds.append(argument.dtype.type.__name__)
+            words += [argument.ctypes.data, argument.size]
+        else:
+            kinds.append("int")
+            words.append(argument)
+    with _loading:
+        function, _owner = _load(kernel, tuple(kinds), len(words))
+    return function(*words)
+
+
+@functools.cache
+def _load(kernel: str, kinds: tuple[str, ...], words: int) -> tuple[Callable[..., int], object]:
+    """Return the callable, and the object that keeps its code in memory."""
+    prototype = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * words)
+    path = _cache_folder() / "-".join([kernel, *kinds])
+    code = _read_cached(path)
+    if code is None:
+        from hsr_cli.kernels import compiler
+
+        compiled = compiler.compile_kernel(kernel, kinds)
+        code = compiler.standalone_code(compiled, _host())
+        if code is None:
+            return prototype(compiled.address), compiled
+        _write_cached(path, code)
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _host())
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    engine.finalize_object()
+    return prototype(engine.get_function_address("kernel")), engine
+
+
+def _host() -> Any:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    cpu, features = _processor()
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    return target.create_target_machine(cpu, features, opt=3, codemodel="jitdefault", jit=True)
+
+
+def _processor() -> tuple[str, str]:
+    return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+
+
+@functools.cache
+def _cache_folder() -> Path:
+    """One folder for each source, compiler and processor: a cluster may share a home folder."""
+    settings = sorted(item for item in os.environ.items() if item[0].startswith("NUMBA_"))
+    digest = hashlib.sha256(repr((llvmlite.__version__, _processor(), settings)).encode())
+    for source in sorted(Path(__file__).parent.glob("*.py")):
+        digest.update(source.read_bytes())
+    return platformdirs.user_cache_path("hsr") / "kernels" / digest.hexdigest()[:24]
+
+
+def _read_cached(path: Path) -> bytes | None:
+    """The checksum turns a damaged or half-written entry into a missing one."""
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    code = stored[_DIGEST_BYTES:]
+    return code if stored[:_DIGEST_BYTES] == hashlib.sha256(code).digest() else None
+
+
+def _write_cached(path: Path, code: bytes) -> None:
+    with suppress(OSError):  # With no writable cache, every run compiles.
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.write_bytes(hashlib.sha256(code).digest() + code)

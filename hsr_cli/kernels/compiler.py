@@ -1,0 +1,51 @@
+"""Turn a kernel into machine code that runs without numba."""
+
+import importlib
+from typing import Any
+
+import llvmlite.binding as llvm
+import numba
+import numpy as np
+
+from hsr_cli.kernels.words import pointer
+
+_C_LIBRARY = {"memcpy", "memmove", "memset"}
+
+
+def compile_kernel(kernel: str, kinds: tuple[str, ...]) -> Any:
+    """Wrap the kernel in a C function that takes each array as an address and a length."""
+    module, name = kernel.split(".")
+    parameters, arguments = [], []
+    for place, kind in enumerate(kinds):
+        parameters.append(f"a{place}")
+        if kind == "int":
+            arguments.append(f"a{place}")
+        else:
+            parameters.append(f"n{place}")
+            arguments.append(f"carray(pointer(a{place}), n{place}, np.{kind})")
+    function = getattr(importlib.import_module(f"hsr_cli.kernels.{module}"), name)
+    names = {"kernel": function, "carray": numba.carray, "pointer": pointer, "np": np}
+    entry = eval(f"lambda {', '.join(parameters)}: kernel({', '.join(arguments)})", names)
+    return numba.cfunc(numba.int64(*[numba.int64] * len(parameters)))(entry)
+
+
+def standalone_code(compiled: Any, host: Any) -> bytes | None:
+    """Return an object file, or None if the code needs numba's runtime, as bounds checks do."""
+    module = llvm.parse_assembly(compiled.inspect_llvm())
+    for symbol in [*module.functions, *module.global_variables]:
+        if symbol.name == compiled.native_name:
+            symbol.name = "kernel"
+        elif not symbol.is_declaration:
+            symbol.linkage = "internal"
+    # With the rest private, the optimiser sees that nothing raises and drops the error handling.
+    builder = llvm.create_pass_builder(host, llvm.create_pipeline_tuning_options())
+    passes = llvm.create_new_module_pass_manager()
+    passes.add_ipsccp_pass()
+    passes.add_simplify_cfg_pass()
+    passes.add_global_dead_code_eliminate_pass()
+    passes.run(module, builder)
+    for symbol in [*module.functions, *module.global_variables]:
+        provided = symbol.name.startswith("llvm.") or symbol.name in _C_LIBRARY
+        if symbol.is_declaration and not provided:
+            return None
+    return bytes(host.emit_object(module))

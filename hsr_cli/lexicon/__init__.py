@@ -1,0 +1,1 @@
+"""What hsr knows about words: stop words, languages, frequencies, and how keys spell them."""

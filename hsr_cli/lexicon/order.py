@@ -1,0 +1,43 @@
+"""Whether a file's rows are in order of frequency, and what frequency a rank stands for."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from hsr_cli.block import Indices, Reals
+from hsr_cli.lexicon import bundled
+
+# In standard errors. A shuffled file passes about once in ten thousand tries.
+_CLEAR_TREND = 3.9
+
+
+def frequency_of_rank(ranks: Indices) -> Reals:
+    """The Zipf-Mandelbrot law, up to a factor. Ranks count from 1."""
+    return 1 / (ranks + 2.7)
+
+
+def in_frequency_order(first_words: Sequence[str]) -> bool:
+    """Frequent words are short in any language, and are stop words in those with a list."""
+    words = [word.lower() for word in first_words]
+    lengths = [len(word) for word in words]
+    by_length = lengths == sorted(lengths)
+    if len(words) < 2 or by_length or _is_alphabetical(words[:100]):
+        return False
+    listed = set().union(*map(bundled.stop_words, bundled.languages()))
+    trends = _trend(lengths), _trend([word not in listed for word in words])
+    return max(trends) > _CLEAR_TREND
+
+
+def _is_alphabetical(words: Sequence[str]) -> bool:
+    """Loosely, since each locale sorts case and punctuation in its own way."""
+    rising = sum(word < following for word, following in pairwise(words)) / (len(words) - 1)
+    return not 0.2 < rising < 0.8
+
+
+def _trend(values: Sequence[int]) -> float:
+    """How surely the values grow with the logarithm of the rank."""
+    if len(set(values)) == 1:
+        return 0
+    correlation = np.corrcoef(np.log1p(np.arange(len(values))), np.minimum(values, 12))[0, 1]
+    return float(np.nan_to_num(correlation) * np.sqrt(len(values)))

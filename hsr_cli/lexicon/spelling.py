@@ -1,0 +1,84 @@
+"""How a vocabulary spells its words as keys: in capitals, after a prefix, before a tag."""
+
+import re
+import shlex
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from hsr_cli.block import key_bytes
+
+_PREFIX = re.compile(r"(?:/\w+)+/|\w+[:/#]|[▁Ġ]")
+_TAG = re.compile(r"(?<=.)[_|/][A-Z][A-Z\d$]{0,7}$")
+
+
+@dataclass(frozen=True)
+class Spelling:
+    prefix: str = ""
+    tags: tuple[str, ...] = ("",)
+    capitals: bool = False
+
+    @classmethod
+    def of(cls, first_keys: Sequence[str], prefix: str | None, tags: str | None) -> "Spelling":
+        listed = [tag.strip() for tag in (tags or "").split(",")]
+        bare = cls(prefix or "", tuple(f"_{tag}" if tag[:1].isalnum() else tag for tag in listed))
+        words = bare.words(first_keys)
+        capitals = sum(map(str.isupper, words)) > 9 * sum(word != word.upper() for word in words)
+        return cls(bare.prefix, bare.tags, capitals)
+
+    def words(self, keys: Iterable[str]) -> list[str]:
+        """The words of those keys that have the prefix and a tag."""
+        return [
+            key[len(self.prefix) : len(key) - len(tag)]
+            for key in keys
+            for tag in self.tags
+            if key.startswith(self.prefix) and key.endswith(tag)
+        ]
+
+    def keys(self, words: Sequence[str]) -> list[bytes]:
+        """A key for each word and tag, in the words' order."""
+        if self.capitals:
+            words = [word.upper() for word in words]
+        elif _is_capitalised(words):
+            words = [word.lower() for word in words]
+        return self._dressed(words)
+
+    def exact_keys(self, words: Sequence[str]) -> list[bytes]:
+        """As `keys`, and "i" for a list's "I", since most vocabularies are lower-cased."""
+        return self.keys(words) + self.keys([word.lower() for word in words])
+
+    def any_case_keys(self, words: Iterable[str]) -> list[bytes]:
+        """Enough spellings that ignoring ASCII case finds Über for über, and İçin for için."""
+        forms = (
+            form
+            for word in words
+            for dotted in ([word] if word.isascii() and "i" not in word else [word, _dotted(word)])
+            for form in (word, word.lower(), dotted.upper(), dotted.capitalize())
+        )
+        return sorted({key.lower() for key in self._dressed(forms)})
+
+    def _dressed(self, words: Iterable[str]) -> list[bytes]:
+        return [key_bytes(self.prefix + word + tag) for word in words for tag in self.tags]
+
+
+def _dotted(word: str) -> str:
+    return word.replace("i", "İ")
+
+
+def _is_capitalised(words: Sequence[str]) -> bool:
+    """A list typed as THE or The. Tagged keys such as the_DET are left alone."""
+    return not any(word[:1].islower() or _PREFIX.match(word) for word in words)
+
+
+def advice_on_keys(first_keys: Sequence[str]) -> str | None:
+    """If the keys are not bare words, say so and name the option for them."""
+    prefixes = Counter(found[0] for key in first_keys if (found := _PREFIX.match(key)))
+    if 2 * prefixes.total() > len(first_keys):
+        prefix = prefixes.most_common(1)[0][0]
+        return f"keys start with {prefix}. Add --key-prefix {shlex.quote(prefix)}"
+    tags = Counter(found[0] for key in first_keys if (found := _TAG.search(key)))
+    if 2 * tags.total() > len(first_keys):
+        common = [tag for tag, _ in tags.most_common(50)]
+        listed = shlex.quote(",".join(tag.removeprefix("_") for tag in common))
+        return f"keys end in a tag such as {common[0]}. Add --key-tags {listed}"
+    return None

@@ -1,0 +1,49 @@
+"""The methods. Each module has `fit(evidence, options) -> Transform`: arrays in, no files."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from hsr_cli.errors import OptionError
+from hsr_cli.options import FitOptions, check_choice, flag
+
+# The part of the evidence that the survey must collect.
+Need = Literal["predictors", "moments", "weighted_moments"]
+
+_SPELLING = ("key_prefix", "key_tags")
+_LISTS = ("language", "stopwords", "frequencies", *_SPELLING)
+_REGRESSION = ("alpha", "alpha_stop", "one_step", *_LISTS)
+
+
+@dataclass(frozen=True)
+class Method:
+    module: str
+    needs: tuple[Need, ...]
+    options: tuple[str, ...] = ()
+    max_dims: int = 4096  # for a decomposition of the whole covariance
+
+    def takes(self, option: str) -> bool:
+        return option == "keep" or option in self.options
+
+
+METHODS = {
+    "hsr": Method("ridge", ("predictors",), _REGRESSION, max_dims=16_384),
+    "hsr-mlp": Method("mlp", ("predictors",), _REGRESSION),
+    "abtt": Method("abtt", ("moments",), ("components",)),
+    "cn": Method("conceptor", ("moments",)),
+    "sb": Method("search_beta", ("moments",)),
+    "zipf": Method("zipf", ("weighted_moments",), ("frequencies", *_SPELLING)),
+}
+DEFAULT_METHOD = "hsr"
+
+
+def check_options(methods: Sequence[str], options: FitOptions) -> None:
+    """Each option that is given must apply to one of the methods."""
+    for method in methods:
+        check_choice("method", method, METHODS)
+    for option in options.given():
+        if not any(METHODS[method].takes(option) for method in methods):
+            users = ", ".join(name for name, other in METHODS.items() if other.takes(option))
+            raise OptionError(
+                f"{flag(option)} does not apply to --method {', '.join(methods)}, only to {users}."
+            )

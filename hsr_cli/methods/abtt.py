@@ -1,0 +1,19 @@
+"""All-but-the-top (Mu and Viswanath 2018): remove the mean and the top principal directions."""
+
+from hsr_cli.errors import FitError
+from hsr_cli.methods.evidence import Evidence
+from hsr_cli.options import FitOptions
+from hsr_cli.transform import Affine, Transform
+
+
+def fit(evidence: Evidence, options: FitOptions) -> Transform:
+    moments = evidence.moments()
+    components = int(options.components or max(1, round(len(moments.mean) / 100)))
+    directions = moments.spectrum[1]
+    if components >= directions.shape[1]:
+        raise FitError(
+            f"--components {components} would leave nothing: the vectors vary in "
+            f"{directions.shape[1]} directions."
+        )
+    top = directions[:, :components]
+    return Transform(Affine.removing(top, top.T, moments.mean), settings={"components": components})

@@ -1,0 +1,54 @@
+"""What a survey of the file hands to a method."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from hsr_cli.block import Reals
+from hsr_cli.errors import FitError
+
+# Variance below this share of the largest is the rounding of the file's own values.
+_NEGLIGIBLE = 1e-9
+
+
+@dataclass(frozen=True)
+class Predictors:
+    stop: Reals
+    content: Reals  # the most frequent content words
+    stop_keys: list[bytes]  # every spelling that counts as a stop word, in the file or not
+
+
+@dataclass(frozen=True)
+class Moments:
+    mean: Reals
+    second: Reals  # the mean of xᵀx
+
+    @cached_property
+    def spectrum(self) -> tuple[Reals, Reals]:
+        """The covariance's eigenvalues, largest first, and its eigenvectors as columns.
+
+        Directions in which the rows do not vary are left out.
+        """
+        variances, directions = np.linalg.eigh(self.second - np.outer(self.mean, self.mean))
+        floor = max(_NEGLIGIBLE * variances[-1], 1e-13 * np.trace(self.second))
+        real = (variances > floor).nonzero()[0][::-1]
+        if not len(real):
+            raise FitError("the vectors do not vary, so there is nothing to fit.")
+        return variances[real], directions[:, real]
+
+    def rescaling(self, gains: Reals) -> Reals:
+        """The matrix that scales each direction of the spectrum by its gain."""
+        directions = self.spectrum[1]
+        return (directions * gains) @ directions.T
+
+
+class Evidence(Protocol):
+    """Only the parts that the method's `needs` name are there."""
+
+    def predictors(self) -> Predictors: ...
+
+    def moments(self) -> Moments: ...
+
+    def weighted_moments(self) -> Moments: ...

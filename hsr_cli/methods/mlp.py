@@ -1,0 +1,39 @@
+"""HSR with a multilayer perceptron: the paper's appendix, in a form that streams.
+
+The paper's network has an output for every word. This one is trained on the frequent words only.
+Its hidden layer then stays fixed, and any word's output weights have a closed form.
+"""
+
+import warnings
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPRegressor
+
+from hsr_cli.block import Reals
+from hsr_cli.methods.evidence import Evidence
+from hsr_cli.methods.regression import ridge_weights, two_steps
+from hsr_cli.options import FitOptions
+from hsr_cli.transform import Affine, Transform
+
+_HIDDEN_UNITS = 100
+_SEED = 0
+
+
+def fit(evidence: Evidence, options: FitOptions) -> Transform:
+    return two_steps(_residual, evidence.predictors(), options)
+
+
+def _residual(predictors: Reals, targets: Reals, alpha: float) -> Affine:
+    """The samples are the coordinates, and the features are the predictor words."""
+    network = MLPRegressor(hidden_layer_sizes=(_HIDDEN_UNITS,), alpha=alpha, random_state=_SEED)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # The paper stops at 200 epochs too.
+        network.fit(predictors.T, targets.T if len(targets) > 1 else targets[0])
+    hidden = np.maximum(predictors.T @ network.coefs_[0] + network.intercepts_[0], 0)
+    hidden -= hidden.mean(axis=0)
+    # The intercept removes the mean of a row's coordinates.
+    ones = np.ones((1, len(hidden)))
+    return Affine.removing(
+        np.hstack([hidden, ones.T]), np.vstack([ridge_weights(hidden.T, alpha), ones / ones.size])
+    )

@@ -1,0 +1,177 @@
+"""What passes collect from the rows."""
+
+from array import array
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hsr_cli.block import Block, Indices, KeyIndex, Keys, Reals, Vectors
+from hsr_cli.errors import FitError, counted
+from hsr_cli.formats.source import Chunk
+from hsr_cli.methods.evidence import Moments
+from hsr_cli.scratch import scratch
+from hsr_cli.transform import row_lengths, zero_rows
+
+CONTENT_WORDS = 1000
+
+KeyedRows = tuple[list[bytes], Vectors]
+
+
+class Duplicates:
+    """Finds repeated keys by a 64-bit hash of each: the one thing kept for every row."""
+
+    def __init__(self) -> None:
+        self._hashes = array("Q")
+
+    def gather(self, chunk: Chunk) -> NDArray[np.uint64]:
+        return chunk.block.keys.hashes()
+
+    def add(self, gathered: NDArray[np.uint64]) -> None:
+        self._hashes.frombytes(gathered.tobytes())
+
+    @cached_property
+    def rows(self) -> Indices:
+        """The rows whose key an earlier row has."""
+        hashes = np.frombuffer(self._hashes, np.uint64)
+        # A quarter at a time, since a sorted copy of them all would double the memory.
+        quarters = hashes.view(np.uint8)[::8] & 3
+        repeats = [np.empty(0, np.int64)]
+        for quarter in range(4):
+            part = hashes[quarters == quarter]
+            part.sort()
+            if (part[1:] == part[:-1]).any():
+                rows = (quarters == quarter).nonzero()[0]
+                repeats.append(rows[hashes[rows].argsort(kind="stable")[1:][part[1:] == part[:-1]]])
+        return np.sort(np.concatenate(repeats))
+
+    def warnings(self) -> list[str]:
+        if not len(self.rows):
+            return []
+        return [
+            f"{counted(len(self.rows), 'duplicate key')}, the first in row {self.rows[0] + 1}; "
+            "every row is kept, and a fit uses a key's first"
+        ]
+
+
+class ListedRows:
+    """The first row of each listed key, after those of the file's `first` keys."""
+
+    def __init__(self, keys: Iterable[bytes], first: int = 0) -> None:
+        self._index, self._first = KeyIndex(keys), first
+        self._listed = set(self._index.keys)
+        self.vectors: dict[bytes, Vectors] = {}
+
+    def gather(self, chunk: Chunk) -> KeyedRows:
+        if len(self.vectors) < self._first:
+            return _decoded(chunk, np.arange(len(chunk)))
+        return _decoded(chunk, self._index.candidates(chunk.starts_of_rows))
+
+    def add(self, gathered: KeyedRows) -> None:
+        for key, vector in zip(*gathered, strict=True):
+            if len(self.vectors) < self._first or key in self._listed:
+                self.vectors.setdefault(key, vector)
+
+    def block(self, dims: int) -> Block:
+        values = np.array(list(self.vectors.values()), np.float32).reshape(-1, dims)
+        return Block(Keys.of(list(self.vectors)), values)
+
+
+class ContentWords:
+    """The most frequent content words: those of the ranking, then others in the file's order."""
+
+    def __init__(self, ranked: list[bytes], stop_keys: list[bytes]) -> None:
+        self._ranked, self._stop_keys = list(dict.fromkeys(ranked)), set(stop_keys)
+        self._ranks = {key: rank for rank, key in enumerate(self._ranked)}
+        self._wanted = KeyIndex(self._ranked)
+        self._best: dict[int, Vectors] = {}
+
+    def gather(self, chunk: Chunk) -> KeyedRows:
+        if len(self._best) < CONTENT_WORDS:
+            return _decoded(chunk, np.arange(len(chunk)))
+        return _decoded(chunk, self._wanted.candidates(chunk.starts_of_rows))
+
+    def add(self, gathered: KeyedRows) -> None:
+        if not gathered[0]:
+            return
+        for key, vector in zip(*gathered, strict=True):
+            if len(self._best) < CONTENT_WORDS:
+                self._ranks.setdefault(key, len(self._ranks))
+            rank = self._ranks.get(key)
+            if rank is not None and rank not in self._best and key.lower() not in self._stop_keys:
+                self._best[rank] = vector.copy()
+        ranks = sorted(self._best)[:CONTENT_WORDS]
+        self._best = {rank: self._best[rank] for rank in ranks}
+        if len(ranks) == CONTENT_WORDS and 2 * ranks[-1] < len(self._wanted.keys):
+            self._wanted = KeyIndex(self._ranked[: ranks[-1]])
+
+    @property
+    def any_ranked(self) -> bool:
+        return min(self._best, default=0) < len(self._ranked)
+
+    def vectors(self) -> Reals:
+        return np.array(list(self._best.values()), np.float64)
+
+
+class MomentSums:
+    """The mean and second moment of the rows, in float64. Padding and `skipped` rows weigh 0."""
+
+    def __init__(self, dims: int, weigh: Callable[[Chunk], Reals] | None = None) -> None:
+        self._dims, self._weigh = dims, weigh
+        self.bytes_per_thread = 8 * dims * dims
+        self.restart(np.empty(0, np.int64))
+
+    def restart(self, skipped: Indices) -> None:
+        self._skipped = skipped
+        self._total, self._first = 0.0, np.zeros(self._dims)
+        self._second = np.zeros((self._dims, self._dims))
+
+    def gather(self, chunk: Chunk) -> tuple[float, Reals, Reals]:
+        values, start = chunk.block.values, chunk.first_row
+        roots = np.sqrt(self._weigh(chunk)) if self._weigh else np.ones(len(chunk))
+        roots[zero_rows(values)] = 0
+        low, high = self._skipped.searchsorted([start, start + len(chunk)])
+        roots[self._skipped[low:high] - start] = 0
+        if not roots.all():
+            values, roots = values[roots > 0], roots[roots > 0]
+        rows = scratch("weighted", np.float64, *values.shape)
+        rows[:] = values
+        if self._weigh:
+            rows *= roots[:, None]
+        return float(roots @ roots), roots @ rows, rows.T @ rows
+
+    def add(self, gathered: tuple[float, Reals, Reals]) -> None:
+        self._total += gathered[0]
+        self._first += gathered[1]
+        self._second += gathered[2]
+
+    @cached_property
+    def moments(self) -> Moments:
+        if not self._total:
+            cause = "no row with a frequency above zero has" if self._weigh else "no row has"
+            raise FitError(f"{cause} a vector other than zero.")
+        return Moments(self._first / self._total, self._second / self._total)
+
+
+class Lengths:
+    """The range of the vectors' lengths."""
+
+    def __init__(self) -> None:
+        self.shortest, self.longest, self.total, self.zero_rows = np.inf, 0.0, 0.0, 0
+
+    def gather(self, chunk: Chunk) -> Reals:
+        return row_lengths(chunk.block.values)
+
+    def add(self, gathered: Reals) -> None:
+        self.shortest = min(self.shortest, float(gathered.min()))
+        self.longest = max(self.longest, float(gathered.max()))
+        self.total += float(gathered.sum())
+        self.zero_rows += len(gathered) - int(np.count_nonzero(gathered))
+
+
+def _decoded(chunk: Chunk, rows: Indices) -> KeyedRows:
+    if not len(rows):
+        return [], np.empty((0, 0), np.float32)
+    block = chunk.decode(rows)
+    return block.keys.to_list(), block.values

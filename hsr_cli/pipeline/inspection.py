@@ -1,0 +1,55 @@
+"""Check a whole embedding and describe it."""
+
+from dataclasses import dataclass
+
+from hsr_cli.errors import FitError
+from hsr_cli.options import FitOptions, ReadOptions
+from hsr_cli.pipeline.collectors import Duplicates, Lengths, ListedRows
+from hsr_cli.pipeline.passes import Progress, reading
+from hsr_cli.pipeline.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True)
+class Description:
+    input: str
+    format: str
+    rows: int
+    dimensions: int
+    language: str | None
+    stop_words: int | None
+    frequency_order: bool
+    duplicates: int
+    zero_rows: int
+    min_length: float
+    mean_length: float
+    max_length: float
+    warnings: list[str]
+
+
+def describe(
+    path: str, read: ReadOptions, lists: FitOptions, progress: Progress | None
+) -> Description:
+    with reading(path, read, progress) as reader:
+        source, vocabulary = reader.source, Vocabulary(reader, lists)
+        language, is_ordered = vocabulary.language, vocabulary.in_frequency_order
+        try:
+            stop_keys = vocabulary.stop_keys()
+        except FitError:
+            stop_keys = []
+        stop, duplicates, lengths = ListedRows(stop_keys), Duplicates(), Lengths()
+        rows = reader.scan("checking", [duplicates, lengths, stop], again=False)
+    return Description(
+        input=source.name,
+        format=source.layout.format,
+        rows=rows,
+        dimensions=source.layout.dims,
+        language=language,
+        stop_words=len(stop.vectors) if stop_keys else None,
+        frequency_order=is_ordered,
+        duplicates=len(duplicates.rows),
+        zero_rows=lengths.zero_rows,
+        min_length=lengths.shortest,
+        mean_length=lengths.total / rows,
+        max_length=lengths.longest,
+        warnings=[*source.warnings.values(), *duplicates.warnings()],
+    )

@@ -1,0 +1,90 @@
+"""One pass over an embedding, feeding any number of collectors."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from threadpoolctl import threadpool_limits
+
+from hsr_cli.block import key_text
+from hsr_cli.formats.detect import open_source
+from hsr_cli.formats.source import Chunk, MissingRows, Source, chunk_bytes
+from hsr_cli.options import ReadOptions
+from hsr_cli.pipeline.workers import run_in_order, usable_cores
+
+# Called with the pass's name, the rows done, and the share done if it is known.
+Progress = Callable[[str, int, float | None], None]
+
+FIRST_ROWS = 1000
+_MEMORY_FOR_THREADS = 150 << 20
+_BUFFERS_PER_THREAD = 8
+
+
+class Collector(Protocol):
+    def gather(self, chunk: Chunk) -> Any:
+        """Runs in any thread, in any order."""
+
+    def add(self, gathered: Any) -> None:
+        """Runs for one chunk at a time, in the file's order."""
+
+
+@dataclass(frozen=True)
+class Reader:
+    source: Source
+    threads: int | None = None
+    progress: Progress | None = None
+
+    def scan(self, name: str, collectors: Sequence[Collector], *, again: bool) -> int:
+        """Returns the number of rows."""
+        rows = 0
+
+        def work(chunk: Chunk) -> tuple[int, list[Any]]:
+            return len(chunk), [collector.gather(chunk) for collector in collectors]
+
+        def deliver(result: tuple[int, list[Any]]) -> None:
+            nonlocal rows
+            rows += result[0]
+            for collector, gathered in zip(collectors, result[1], strict=True):
+                collector.add(gathered)
+            if self.progress:
+                self.progress(name, rows, self.source.share_read())
+
+        try:
+            run_in_order(self.source.chunks(again=again), work, deliver, self._threads(collectors))
+        except MissingRows:
+            if again:  # The pass may have skipped a damaged row that explains it.
+                for chunk in self.source.chunks(again=False):
+                    chunk.decode()
+            raise
+        return rows
+
+    def _threads(self, collectors: Sequence[Collector]) -> int:
+        """Every core, as far as their buffers fit in flat memory."""
+        each = _BUFFERS_PER_THREAD * chunk_bytes(self.source.layout.dims)
+        each += sum(getattr(collector, "bytes_per_thread", 0) for collector in collectors)
+        return self.threads or min(usable_cores(), max(2, _MEMORY_FOR_THREADS // each))
+
+    def keys(self) -> Iterator[list[str]]:
+        for chunk in self.source.chunks(again=True):
+            yield [key_text(key) for key in chunk.block.keys.to_list()]
+
+    def first_keys(self) -> list[str]:
+        first: list[str] = []
+        for keys in self.keys():
+            first += keys
+            if len(first) >= FIRST_ROWS:
+                break
+        return first[:FIRST_ROWS]
+
+
+@contextmanager
+def reading(
+    source: str | Source, options: ReadOptions, progress: Progress | None = None
+) -> Iterator[Reader]:
+    """Open a path for passes. BLAS gets one thread, since ours already fill the cores."""
+    with ExitStack() as closing:
+        if isinstance(source, str):
+            source = open_source(source, options, closing)
+        closing.enter_context(threadpool_limits(1, "blas"))
+        yield Reader(source, options.threads, progress)

@@ -1,0 +1,126 @@
+"""Collect in one pass what any number of methods need, and fit them."""
+
+import importlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+
+from hsr_cli.errors import FitError, counted, quoted
+from hsr_cli.methods import METHODS, Need
+from hsr_cli.methods.evidence import Moments, Predictors
+from hsr_cli.options import FitOptions
+from hsr_cli.pipeline.collectors import ContentWords, Duplicates, ListedRows, MomentSums
+from hsr_cli.pipeline.passes import Collector, Reader
+from hsr_cli.pipeline.vocabulary import Vocabulary
+from hsr_cli.transform import Settings, Transform
+
+
+class Survey:
+    """Call `plan` for each method, then `run`, then `fit` for each."""
+
+    def __init__(self, reader: Reader, options: FitOptions) -> None:
+        self._reader, self._options = reader, options
+        self._vocabulary = Vocabulary(reader, options)
+        self._words: tuple[ListedRows, ContentWords] | None = None
+        self._sums: dict[Need, MomentSums] = {}
+        self._kept = ListedRows(self._vocabulary.kept_keys)
+        self.duplicates = Duplicates()
+
+    def plan(self, method: str) -> None:
+        """Raises FitError if the first rows already rule the method out."""
+        dims, vocabulary = self._reader.source.layout.dims, self._vocabulary
+        needs, most = METHODS[method].needs, METHODS[method].max_dims
+        if dims > most:
+            raise FitError(f"{dims} dimensions; --method {method} takes at most {most}.")
+        if "predictors" in needs and self._words is None:
+            content = ContentWords(vocabulary.ranked_keys(), vocabulary.any_case_stop_keys())
+            self._words = ListedRows(vocabulary.stop_keys()), content
+        if "weighted_moments" in needs:
+            vocabulary.require_frequencies()
+            self._sums["weighted_moments"] = MomentSums(dims, vocabulary.frequencies)
+        if "moments" in needs:
+            self._sums["moments"] = MomentSums(dims)
+
+    def run(self, *, again: bool, others: Sequence[Collector] = ()) -> None:
+        """Unless a later pass will check the rows, this one does."""
+        sums = list(self._sums.values())
+        collectors: list[Collector] = [*(self._words or ()), *sums, *others]
+        if self._vocabulary.kept_keys:
+            collectors.append(self._kept)
+        if sums or not again:
+            collectors.append(self.duplicates)
+        self._reader.scan("surveying", collectors, again=again or bool(sums))
+        if sums and len(self.duplicates.rows):
+            for collector in sums:
+                collector.restart(skipped=self.duplicates.rows)
+            self._reader.scan("surveying without duplicates", sums, again=again)
+
+    def fit(self, method: str) -> Transform:
+        module = importlib.import_module(f"hsr_cli.methods.{METHODS[method].module}")
+        try:
+            with np.errstate(all="ignore"):
+                fitted: Transform = module.fit(self, self._options)
+        except (np.linalg.LinAlgError, ValueError) as error:
+            raise FitError(f"--method {method} has no solution for these vectors.") from error
+        if not fitted.is_finite():
+            raise FitError(f"the vectors are too short or too long for --method {method}.")
+        settings = self._settings(method) | fitted.settings
+        return replace(
+            fitted, method=method, settings=settings, kept_keys=self._vocabulary.kept_keys
+        )
+
+    def _settings(self, method: str) -> Settings:
+        settings: Settings = {}
+        if "predictors" in METHODS[method].needs:
+            settings["language"] = self._vocabulary.language
+            settings["stop_words"] = len(self.predictors().stop)
+        if METHODS[method].takes("frequencies"):
+            settings["own_frequencies"] = self._vocabulary.has_frequencies
+        if self._vocabulary.kept_keys:
+            settings["kept"] = len(self._kept.vectors)
+        return settings
+
+    def warnings(self) -> list[str]:
+        absent = [key for key in self._vocabulary.kept_keys if key not in self._kept.vectors]
+        if not absent:
+            return []
+        return [
+            f"--keep lists {counted(len(absent), 'key')} not in it, such as {quoted(absent[0])}"
+        ]
+
+    def predictors(self) -> Predictors:
+        assert self._words is not None
+        stop, content = self._words
+        if not stop.vectors:
+            raise self._vocabulary.no_stop_words()
+        if self._vocabulary.has_frequencies and not content.any_ranked:
+            raise FitError("none of its content words is in the --frequencies list.")
+        vectors = np.array(list(stop.vectors.values()), np.float64)
+        return Predictors(vectors, content.vectors(), self._vocabulary.any_case_stop_keys())
+
+    def moments(self) -> Moments:
+        return self._sums["moments"].moments
+
+    def weighted_moments(self) -> Moments:
+        return self._sums["weighted_moments"].moments
+
+
+@contextmanager
+def naming(name: str) -> Iterator[None]:
+    """Methods know no files, so their errors get the file's name here."""
+    try:
+        yield
+    except FitError as error:
+        raise FitError(f"{name}: {error}") from error
+
+
+def fit_method(
+    reader: Reader, method: str, options: FitOptions, *, again: bool
+) -> tuple[Transform, Survey]:
+    with naming(reader.source.name):
+        survey = Survey(reader, options)
+        survey.plan(method)
+        survey.run(again=again)
+        return survey.fit(method), survey

@@ -1,0 +1,43 @@
+import os
+
+import numpy as np
+import pytest
+from helpers import ROOT, SAMPLE, glove, load, save
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_cache(tmp_path_factory):
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ["HSR_DATA_URL"] = "http://127.0.0.1:9"  # No test may reach for the network.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Hundreds of runs import the package.
+
+
+@pytest.fixture(autouse=True)
+def _in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return load(SAMPLE)
+
+
+@pytest.fixture(scope="session")
+def small(sample):
+    """300 frequent words in 16 dimensions."""
+    keys, values = sample
+    rows = [row for row, key in enumerate(keys) if key.isalpha()][:300]
+    return [keys[row] for row in rows], np.ascontiguousarray(values[rows, :16])
+
+
+@pytest.fixture
+def small_file(small, tmp_path):
+    return save(tmp_path / "small.txt", glove(*small))
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = ROOT.parent / "shared"
+    if not (folder / "cases").is_dir():
+        pytest.skip("needs the published data, which is not part of the project")
+    return folder

@@ -1,0 +1,100 @@
+"""Damage files at random: each must be refused, or read as a plain reading of its bytes gives.
+
+NUMBA_BOUNDSCHECK=1 python tests/fuzz.py ROUNDS SEED
+"""
+
+import random
+import sys
+import tempfile
+from collections import Counter
+from contextlib import ExitStack
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+from helpers import WRITERS
+
+from hsr_cli import HsrError
+from hsr_cli.formats import streamed
+from hsr_cli.formats.binary import BinaryEncoder
+from hsr_cli.formats.detect import open_source
+from hsr_cli.formats.text import TextEncoder
+from hsr_cli.options import ReadOptions
+
+PIECES = [b" ", b"\t", b"\n", b"\r", b"-", b".", b"e", b"E-", b"+", b"0", b"9" * 70, b"\0", b"\xff"]
+PIECES += [b"nan", b"e999", b"e-46", b" " * 70, b"_", b"\n" * 70, b" 1" * 70]
+
+
+def damaged_file(chance):
+    rows, dims = chance.randint(1, 30), chance.choice([1, 2, 3, 8, 9, 40])
+    generator = np.random.default_rng(chance.getrandbits(32))
+    values = generator.normal(0, 10.0 ** chance.choice([0, 0, 0, 2, -6, 30, -42]), (rows, dims))
+    keys = [b"w%d" % row + b"x" * chance.choice([0, 0, 5, 60, 130]) for row in range(rows)]
+    format = chance.choice(list(WRITERS))
+    style = {"end": chance.choice([b"\n", b"" if format == "binary" else b" \r\n"])}
+    if format != "binary":
+        style["number"] = chance.choice(["%.5g", "%.6f", "%.0f", "%.17g", "%.8e", "%12.4f"])
+    data = bytearray(WRITERS[format](keys, values.astype(np.float32), **style))
+    for _ in range(chance.randint(0, 3)):
+        at = chance.randrange(len(data) + 1)
+        piece = chance.choice([*PIECES, b"", b"", chance.randbytes(chance.randint(1, 4))])
+        data[at : at + chance.choice([0, 0, 1, 1, 1, 2, 30, len(data)])] = piece
+    return bytes(data)
+
+
+def read(path, chance):
+    """Also encodes each block both ways, to run the printing kernels on whatever was read."""
+    keys, values = [], []
+    tiny_chunks = mock.patch.object(streamed, "chunk_bytes", lambda _: chance.randint(1, 3000))
+    with ExitStack() as closing, tiny_chunks:
+        source = open_source(str(path), ReadOptions(), closing)
+        dims = source.layout.dims
+        for chunk in source.chunks(again=False):
+            block = chunk.block
+            keys += block.keys.to_list()
+            values.append(block.values.copy())
+            block.keys.hashes()
+            chunk.starts_of_rows.hashes(loosely=True)
+            TextEncoder("", dims, False, chance.randint(1, 9), ord(" ")).encode(block)
+            if not block.keys.spaced_rows():
+                BinaryEncoder("", dims, True).encode(block)
+    return source.layout, keys, np.vstack(values)
+
+
+def check(data, layout, keys, values):
+    if layout.format == "binary":
+        records = [key + b" " + row.tobytes() for key, row in zip(keys, values, strict=True)]
+        assert data.replace(b"\n", b"").endswith(b"".join(records).replace(b"\n", b""))
+        return
+    lines = data.split(b"\n" if b"\n" in data else b"\r")
+    lines = [line for line in (line.rstrip(b" \t\r") for line in lines) if line]
+    assert len(lines) == len(keys) + (layout.format == "word2vec")
+    for line, key, row in zip(lines[-len(keys) :], keys, values, strict=True):
+        fields = [field for field in line.replace(b"\t", b" ").split(b" ") if field][-len(row) :]
+        assert np.array(list(map(float, fields))).astype(np.float32).tobytes() == row.tobytes()
+        assert line.startswith(key) and line[len(key) :].split() == fields
+
+
+def fuzz(rounds, seed):
+    outcomes = Counter()
+    # A kernel's IndexError cannot pass through the C call, and arrives here.
+    escaped = []
+    with tempfile.TemporaryDirectory() as folder, mock.patch("sys.unraisablehook", escaped.append):
+        path = Path(folder) / "damaged"
+        for round in range(rounds):
+            chance = random.Random(f"{seed} {round}")
+            path.write_bytes(data := damaged_file(chance))
+            try:
+                check(data, *read(path, chance))
+                outcomes["read"] += 1
+            except HsrError:
+                outcomes["refused"] += 1
+            except Exception as error:
+                raise AssertionError(f"round {round}: {data[:300]!r}") from error
+            assert not escaped, f"round {round}: {escaped[0].exc_value!r}"
+            path.unlink()
+    return outcomes
+
+
+if __name__ == "__main__":
+    print(dict(fuzz(int(sys.argv[1]), int(sys.argv[2]))))

@@ -1,0 +1,100 @@
+"""Running hsr as a user does, and plain readers and writers that share no code with it."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+ROOT = Path(__file__).resolve().parent.parent
+SAMPLE = ROOT / "sample_data" / "glove.sample.txt"
+LISTS = ROOT / "hsr_cli" / "lexicon" / "data" / "stopwords"
+STOP = set((LISTS / "english").read_bytes().split())
+COMMAND = [sys.executable, "-m", "hsr_cli"]
+
+
+def hsr(*arguments, status=0, **options):
+    options.setdefault("stdout", subprocess.PIPE)
+    run = subprocess.run(
+        [*COMMAND, *map(str, arguments)], stderr=subprocess.PIPE, timeout=300, **options
+    )
+    run.stderr = run.stderr.decode()
+    assert "Traceback" not in run.stderr, run.stderr
+    assert run.returncode == status, run.stderr
+    return run
+
+
+def hsr_json(*arguments, **options):
+    return json.loads(hsr(*arguments, "--json", **options).stdout)
+
+
+def refusal(*arguments, **options):
+    """The one line of a run that must fail on its data."""
+    message = hsr(*arguments, status=1, **options).stderr
+    assert message.count("\n") == 1, message
+    return message
+
+
+def save(path, data):
+    path.write_bytes(data if isinstance(data, bytes) else data.encode())
+    return path
+
+
+def glove(keys, values, number="%.9g", after_key=b" ", between=" ", end=b"\n"):
+    row_format = between.join([number] * np.shape(values)[1])
+    rows = zip(keys, np.asarray(values).tolist(), strict=True)
+    return b"".join(key + after_key + (row_format % tuple(row)).encode() + end for key, row in rows)
+
+
+def header(values, extra_rows=0):
+    return b"%d %d\n" % (len(values) + extra_rows, values.shape[1])
+
+
+def word2vec(keys, values, extra_rows=0, **style):
+    return header(values, extra_rows) + glove(keys, values, **style)
+
+
+def binary(keys, values, extra_rows=0, end=b"\n", dtype="<f4"):
+    rows = zip(keys, values.astype(dtype), strict=True)
+    return header(values, extra_rows) + b"".join(k + b" " + v.tobytes() + end for k, v in rows)
+
+
+WRITERS = {"glove": glove, "word2vec": word2vec, "binary": binary}
+
+
+def parse(data, format, dims=None):
+    """Keys and float32 values. A header must be right."""
+    rows, keys, values = None, [], []
+    if format != "glove":
+        first, data = data.split(b"\n", 1)
+        rows, dims = map(int, first.split())
+    if format == "binary":
+        at = 0
+        for _ in range(rows):
+            space = data.index(b" ", at)
+            keys.append(data[at:space].lstrip(b"\n"))
+            at = space + 1 + 4 * dims
+            values.append(np.frombuffer(data[space + 1 : at], "<f4"))
+        assert data[at:] in (b"", b"\n")
+    else:
+        lines = data.split(b"\n")
+        assert lines.pop() == b""
+        dims = dims or lines[0].count(b" ")
+        for line in lines:
+            fields = line.replace(b"\t", b" ").split(b" ")[-dims:]
+            keys.append(line[: -len(b" ".join(fields)) - 1])
+            values.append([float(field) for field in fields])
+    assert rows in (None, len(keys))
+    return keys, np.array(values, np.float32)
+
+
+def load(path, format="glove", dims=None):
+    return parse(Path(path).read_bytes(), format, dims)
+
+
+def worst_error(found, expected, scale=None):
+    """The largest error, as a share of the largest value in the same row of `scale`."""
+    largest = np.abs(expected if scale is None else scale).max(axis=1).astype(np.float64)
+    errors = np.abs(found.astype(np.float64) - expected).max(axis=1)
+    return (errors / np.where(largest, largest, 1e-300)).max()

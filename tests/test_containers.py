@@ -1,0 +1,109 @@
+import bz2
+import gzip
+import io
+import lzma
+import os
+import signal
+import subprocess
+import sys
+import threading
+import zipfile
+
+import pytest
+from helpers import COMMAND, SAMPLE, glove, hsr, refusal, save
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+CODECS = {"gz": gzip, "bz2": bz2, "xz": lzma, "zst": zstd}
+
+
+def zipped(members):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as writer:
+        for name, data in members.items():
+            writer.writestr(name, data)
+    return archive.getvalue()
+
+
+@pytest.fixture(scope="module")
+def plain():
+    """Two blocks' worth."""
+    return b"".join(SAMPLE.read_bytes().splitlines(keepends=True)[:600])
+
+
+@pytest.fixture(scope="module")
+def denoised(plain):
+    return hsr("denoise", "-", "-o", "-", input=plain).stdout
+
+
+@pytest.mark.parametrize("suffix", CODECS)
+def test_read_by_content_and_written_by_suffix(plain, denoised, tmp_path, suffix):
+    codec = CODECS[suffix]
+    packed = codec.compress(plain[:1000]) + codec.compress(plain[1000:])
+    hsr("denoise", save(tmp_path / "misnamed.txt", packed), "-o", f"out.{suffix}")
+    with codec.open(f"out.{suffix}") as written:
+        assert written.read() == denoised
+    assert hsr("denoise", "-", "-o", "-", input=packed).stdout == denoised
+
+
+@pytest.mark.parametrize("suffix", CODECS)
+def test_cut_or_damaged_streams_are_refused(small, tmp_path, suffix):
+    first = CODECS[suffix].compress(glove(*small))
+    assert "truncated" in refusal("info", save(tmp_path / "in", first[:-9]))
+    assert "damaged" in refusal("info", save(tmp_path / "in", first + b"??" + first[2:]))
+
+
+def test_zip_members(plain, denoised, tmp_path):
+    extras = {"README": b"Version 1.0\nSize 300\n", "meta.json": b'{"a": 1}', "folder/": b""}
+    one = zipped({**extras, "folder/a.txt.gz": gzip.compress(plain, 1)})
+    assert hsr("denoise", save(tmp_path / "one.zip", one), "-o", "-").stdout == denoised
+    assert hsr("denoise", "-", "-o", "-", input=one).stdout == denoised
+    two = save(tmp_path / "two.zip", zipped({**extras, "a.txt": plain, "b.txt": plain}))
+    assert "archive: a.txt, b.txt. Pick one with --member" in refusal("info", two)
+    assert hsr("denoise", two, "--member", "b.txt", "-o", "-").stdout == denoised
+    assert "no member c.txt" in refusal("info", two, "--member", "c.txt")
+    assert "no embedding file" in refusal("info", save(tmp_path / "none.zip", zipped(extras)))
+    assert "damaged or cut short" in refusal("info", save(tmp_path / "cut.zip", one[:-99]))
+
+
+def test_a_pipe_gives_the_bytes_of_a_file_however_it_is_fed(tmp_path):
+    lines = SAMPLE.read_bytes().splitlines(keepends=True)
+    data = b"".join(b"x" * n + line for n in range(4) for line in lines)  # past what memory keeps
+    os.mkfifo("pipe")
+
+    def feed():
+        with open("pipe", "wb", buffering=0) as pipe:
+            for start in range(0, len(data), 4093):
+                pipe.write(data[start : start + 4093])
+
+    threading.Thread(target=feed, daemon=True).start()
+    piped = hsr("denoise", "pipe", "-o", "/dev/stdout").stdout
+    assert piped == hsr("denoise", save(tmp_path / "in", data), "-o", "-").stdout
+
+
+def test_standard_streams_that_are_files(plain, denoised, tmp_path):
+    source, log = save(tmp_path / "in", b"skipped" + plain), save(tmp_path / "log", b"before\n")
+    with open(source, "rb", buffering=0) as stdin, open(log, "ab") as stdout:
+        stdin.seek(len(b"skipped"))
+        hsr("denoise", "-", "-o", "/dev/stdout", stdin=stdin, stdout=stdout)
+    assert log.read_bytes() == b"before\n" + denoised
+
+
+def test_a_closed_pipe_ends_quietly():
+    command = [*COMMAND, "denoise", SAMPLE, "-o", "-"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
+        run.stdout.readline()
+        run.stdout.close()
+        assert run.stderr.read() == b""
+    assert run.returncode == -signal.SIGPIPE
+
+
+def test_endless_input_with_no_newline_is_refused():
+    endless = [sys.executable, "-c", "import os\nwhile True: os.write(1, b'a' * 65536)"]
+    with subprocess.Popen(endless, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as feeder:
+        message = refusal("denoise", "-", "-o", "out", stdin=feeder.stdout)
+        feeder.kill()
+    assert "line 1 is longer than the limit" in message

@@ -1,0 +1,142 @@
+"""Whatever goes wrong, the earlier output stays and nothing is left behind."""
+
+import os
+import resource
+import signal
+import stat
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from helpers import COMMAND, SAMPLE, binary, glove, hsr, refusal, save
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_signal_in_mid_write(tmp_path, number):
+    earlier = save(tmp_path / "out", b"earlier")
+    with subprocess.Popen(
+        [*COMMAND, "convert", "-", "-o", "out"],
+        stdin=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as run:
+        run.stdin.write(SAMPLE.read_bytes())
+        run.stdin.flush()
+        deadline = time.monotonic() + 120
+        while not any(path.stat().st_size for path in tmp_path.glob(".*")):
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+        run.send_signal(number)
+        assert run.wait(60) == -number
+        message = run.stderr.read().decode()
+    assert earlier.read_bytes() == b"earlier"
+    if number != signal.SIGKILL:
+        assert message == f"Stopped by {number.name}.\n"
+        assert list(tmp_path.iterdir()) == [earlier]
+
+
+def no_room():
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
+
+
+@pytest.mark.parametrize("name", ["out.txt", "out.kv"])
+def test_a_full_disk(tmp_path, name):
+    earlier = save(tmp_path / name, b"earlier")
+    assert f"cannot write {name}" in refusal("denoise", SAMPLE, "-o", name, preexec_fn=no_room)
+    assert earlier.read_bytes() == b"earlier"
+    assert list(tmp_path.iterdir()) == [earlier]
+
+
+def test_no_room_to_copy_a_pipe_and_no_copy_where_none_is_needed():
+    piped = {"input": SAMPLE.read_bytes() * 4, "preexec_fn": no_room}
+    assert "TMPDIR" in refusal("denoise", "-", "-o", "-", **piped)
+    hsr("fit", SAMPLE, "-o", "model.npz")
+    assert hsr("apply", "model.npz", "-", "-o", "-", **piped).stdout.count(b"\n") == 4 * 2237
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_device_is_written_through(small_file):
+    assert "No space left" in refusal("denoise", small_file, "-o", "/dev/full")
+    assert stat.S_ISCHR(os.stat("/dev/full").st_mode)
+    with open("/dev/full", "wb") as full:
+        assert "No space left" in refusal("info", small_file, stdout=full)
+
+
+@pytest.mark.parametrize("output", ["absent/out", ".", "absent/"])
+def test_an_unwritable_output_is_found_before_the_input_is_read(output):
+    assert "cannot write" in refusal("denoise", "no-such-input", "-o", output)
+
+
+def test_an_output_that_is_an_input_is_refused(small_file, tmp_path):
+    before, stop = small_file.read_bytes(), save(tmp_path / "stop", "the\n")
+    os.symlink(small_file, "soft")
+    os.link(small_file, "hard")
+    for output in small_file.name, "soft", "hard", "stop":
+        assert "is also an input" in refusal(
+            "denoise", small_file, "-o", output, "--stopwords", stop
+        )
+    with open(small_file, "rb") as stdin:
+        assert "is also an input" in refusal("convert", "-", "-o", small_file, stdin=stdin)
+    assert "another output" in refusal("denoise", small_file, "-o", "a", "--save-model", "./a")
+    assert small_file.read_bytes() == before
+
+
+def test_modes_and_links(small_file):
+    hsr("convert", small_file, "-o", "new", umask=0o027)
+    assert stat.S_IMODE(os.stat("new").st_mode) == 0o640
+    os.chmod("new", 0o600)
+    os.symlink("new", "link")
+    denoised = hsr("denoise", small_file, "-o", "-").stdout
+    hsr("denoise", small_file, "-o", "link")
+    assert os.path.islink("link") and Path("new").read_bytes() == denoised
+    assert stat.S_IMODE(os.stat("new").st_mode) == 0o600
+
+
+def test_a_result_too_large_for_float32(small, tmp_path):
+    hsr("fit", save(tmp_path / "in", glove(*small)), "-o", "model.npz", "--method", "zipf")
+    huge = save(tmp_path / "huge", "big" + " 3e38" * 16 + "\n")
+    assert "'big' is too large" in refusal("apply", "model.npz", huge, "-o", "out")
+
+
+def test_kernels_need_no_writable_cache_and_survive_a_damaged_one(small, tmp_path):
+    source = save(tmp_path / "in", data := binary(*small))
+
+    def convert(cache):
+        return hsr("convert", source, "-o", "-", env=os.environ | {"XDG_CACHE_HOME": str(cache)})
+
+    assert convert(source / "not a folder").stdout == data
+    assert convert(tmp_path / "cache").stdout == data
+    for entry in (tmp_path / "cache").glob("hsr/kernels/*/records.*"):
+        entry.write_bytes(entry.read_bytes()[:-99])
+    assert convert(tmp_path / "cache").stdout == data
+
+
+@pytest.mark.parametrize(
+    ("arguments", "spared"),
+    [(["--help"], {"numpy"}), (["denoise", SAMPLE, "-o", "out"], {"numba", "gensim", "scipy"})],
+)
+def test_slow_imports_are_spared(arguments, spared):
+    hsr(*arguments)
+    imports = hsr(*arguments, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr.split()
+    assert "click" in imports
+    assert not spared.intersection(imports)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
+def test_memory_grows_by_at_most_16_bytes_a_row(small, tmp_path):
+    report = "import atexit; atexit.register(lambda: print(open('/proc/self/status').read()))"
+    script = f"{report}; from hsr_cli import __main__"
+
+    def peak(rows):
+        rest = b"".join(b"w%d 0.5 0.25 1.5 -2\n" % n for n in range(rows))
+        source = save(tmp_path / "in", glove(small[0], small[1][:, :4]) + rest)
+        command = [sys.executable, "-c", script, "denoise", source, "-o", "out", "--threads", "1"]
+        status = subprocess.run(command, capture_output=True, check=True, text=True).stdout
+        return int(status.split("VmHWM:")[1].split()[0]) * 1024
+
+    peak(10)  # compiles
+    few, many = peak(300_000), peak(3_000_000)
+    assert many - few <= 16 * 2_700_000
+    assert many < 300e6

@@ -1,0 +1,146 @@
+import random
+import re
+import shlex
+
+import numpy as np
+import pytest
+from helpers import LISTS, SAMPLE, STOP, glove, hsr, hsr_json, load, refusal, save, worst_error
+from references import paper_hsr
+
+from hsr_cli.lexicon.language import language_of_first_words
+from hsr_cli.lexicon.word_lists import read_frequencies, read_words
+
+
+def listed(language):
+    return list(dict.fromkeys((LISTS / language).read_text("utf-8-sig").split()))
+
+
+def vocabulary(words, path):
+    values = np.random.default_rng(0).normal(size=(len(words), 8)).astype(np.float32)
+    return save(path, glove([word.encode() for word in words], values)), values
+
+
+def filler(count):
+    chance = random.Random(0)
+    return ["".join(chance.choices("qxzwk", k=12)) for _ in range(count)]
+
+
+@pytest.mark.parametrize("language", sorted(path.name for path in LISTS.iterdir()))
+def test_each_language_is_found_from_its_own_words(language):
+    words = random.Random(0).sample(listed(language), min(120, len(listed(language)) * 3 // 4))
+    assert language_of_first_words(words + filler(1000 - len(words))) == language
+
+
+def test_a_language_with_no_list_is_not_taken_for_its_neighbour():
+    assert language_of_first_words(listed("russian")[:40] + filler(960)) is None
+    assert language_of_first_words(listed("english")[:80] + listed("french") + filler(700)) is None
+
+
+def test_german_with_english_words_further_down(tmp_path):
+    german = listed("german")
+    words = list(dict.fromkeys([*german, *filler(1200), *listed("english")]))
+    source, values = vocabulary([*words, "Über"], tmp_path / "in")
+    summary = hsr_json("denoise", source, "-o", "out", "--alpha", 50)
+    assert (summary["language"], summary["stop_words"]) == ("german", len(german))
+    expected = paper_hsr(words, values[:-1], stop=set(german))
+    assert worst_error(load("out")[1][:-1], expected, values[:-1]) < 2e-5
+    assert np.linalg.norm(load("out")[1][-1]) < 0.1 * np.linalg.norm(values[-1])
+    words.sort(key=lambda word: len(word) != 12)  # The first rows now tell nothing.
+    assert "--language" in refusal("denoise", vocabulary(words, source)[0], "-o", "out")
+
+
+def test_english_in_any_order_is_found_from_the_whole_vocabulary(tmp_path):
+    common = (LISTS.parent / "english_ranks.txt").read_text("utf-8").split()
+    source, _ = vocabulary([*filler(1500), *sorted(common)], tmp_path / "in")
+    assert hsr_json("info", source)["language"] == "english"
+
+
+@pytest.mark.parametrize(
+    "dress",
+    [
+        lambda key: b"/c/en/" + key,
+        lambda key: key + (b"_DET" if key in STOP else b"_NOUN"),
+        lambda key: key + b"|X",
+    ],
+)
+def test_the_advice_for_dressed_keys_gives_the_result_of_bare_ones(sample, tmp_path, dress):
+    source = save(tmp_path / "in", glove(list(map(dress, sample[0])), sample[1]))
+    advice = re.search(r"Add (.*) \(or", refusal("denoise", source, "-o", "out"))[1]
+    hsr("denoise", source, "-o", "out", *shlex.split(advice))
+    assert worst_error(load("out")[1], paper_hsr(*sample), sample[1]) < 2e-5
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "the\nit's\nfür\n",
+        "\ufeffthe\r\n\r\n  it's \r\nfür",
+        "the\rit's\rfür\r",
+        "the\nit's\nfür\n".encode("utf-16"),
+        "the, it's, für\n",
+        "the;it's;für;\n",
+        "the it's für\n",
+        '"the"\n"it\'s"\n"für"\n',
+        '["the", "it\'s",\n "für"]',
+        "My own list\n\nStop words\nthe\nit's\nfür\n",
+        "word,count\nthe,30\nit's,20\nfür,10\n",
+        "# my list\nthe  | article\n | more\nit's\nfür # German\n",
+    ],
+)
+def test_word_lists_as_people_save_them(tmp_path, saved):
+    assert read_words(save(tmp_path / "list", saved)) == ["the", "it's", "für"]
+
+
+def test_special_tokens_in_a_list_stay_whole(tmp_path):
+    tokens = ["[CLS]", "<pad>", "#", ",", '"', "|", "##ing", "2010", "</s>"]
+    assert read_words(save(tmp_path / "list", "\n".join(tokens))) == tokens
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "the 1234567\nof 2000\nfür 30\n",
+        "für\t30\r\n\r\nthe\t1234567\r\nof\t2000\r\n",
+        "1234567 the\n   2000 of\n     30 für\n",
+        "the 1,234,567\nof 2,000\nfür 30\n",
+        'Counts\n\nword,count\nthe,"1,234,567"\nof,"2,000"\nfür,30\n,\n',
+        "Wort;Anzahl\nthe;1.234.567\nof;2.000\nfür;30\n",
+        "the;1 234 567\nof;2 000\nfür;30\n",
+        "rank,word,count\n1,the,1234567\n2,of,2000\n3,für,30\n",
+        "the, 1.234567E+06\nof, 2000.0\nfür, 30\n",
+    ],
+)
+def test_counts_as_people_save_them(tmp_path, saved):
+    found = read_frequencies(save(tmp_path / "list", saved))
+    assert (found.words, found.counts) == (["the", "of", "für"], [1234567, 2000, 30])
+
+
+@pytest.mark.parametrize("separator", [" ", "\t"])
+def test_counts_of_any_keys_come_back(tmp_path, sample, separator):
+    words = [key.decode() for key in sample[0]]
+    random.Random(1).shuffle(words)
+    saved = "".join(f"{word}{separator}{9000 - rank}\n" for rank, word in enumerate(words))
+    assert read_frequencies(save(tmp_path / "list", saved)).words == words
+    assert read_frequencies(save(tmp_path / "list", "\n".join(words))).words == words
+
+
+@pytest.mark.parametrize("case", [str.upper, str.capitalize])
+def test_a_list_in_other_case_gives_the_same_result(small_file, tmp_path, case):
+    stop = save(tmp_path / "stop", "\n".join(map(case, listed("english"))))
+    expected = hsr("denoise", small_file, "-o", "-").stdout
+    assert hsr("denoise", small_file, "-o", "-", "--stopwords", stop).stdout == expected
+
+
+@pytest.mark.parametrize(
+    ("option", "saved", "cause"),
+    [
+        ("--stopwords", "the\nfür\n".encode("cp1252"), "line 2 is not UTF-8"),
+        ("--stopwords", "\n\n", "no words"),
+        ("--stopwords", b"PK\3\4\0\0\0", "not plain text"),
+        ("--frequencies", "good 5\nof many\nand 3\nto 2\n", "line 2 has 'many'"),
+        ("--frequencies", "good 5\nof -3\n", "'of' has the count -3"),
+        ("--frequencies", "qqq 5\nzzz 3\n", "none of its content words"),
+    ],
+)
+def test_bad_lists(tmp_path, option, saved, cause):
+    assert cause in refusal("denoise", SAMPLE, "-o", "out", option, save(tmp_path / "list", saved))
