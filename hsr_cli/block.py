@@ -80,7 +80,7 @@ class KeyIndex:
     def __init__(self, keys: Iterable[bytes], *, ignore_case: bool = False) -> None:
         self._fold: Callable[[bytes], bytes] = bytes.lower if ignore_case else bytes
         self.keys = list(dict.fromkeys(map(self._fold, keys)))
-        self._places = {key: place for place, key in enumerate(self.keys)}
+        self.places = {key: place for place, key in enumerate(self.keys)}
         self._sieve = np.zeros(1 << min(22, len(self.keys).bit_length() + 12), np.bool_)
         self._sieve[self._slots(Keys.of(self.keys))] = True
 
@@ -94,6 +94,6 @@ class KeyIndex:
     def find(self, keys: Keys) -> tuple[Indices, Indices]:
         """The rows that match, and the place in the list of each."""
         rows = self.candidates(keys)
-        found = [self._places.get(self._fold(key), -1) for key in keys.take(rows).to_list()]
+        found = [self.places.get(self._fold(key), -1) for key in keys.take(rows).to_list()]
         places = np.array(found, np.int64)
         return rows[places >= 0], places[places >= 0]

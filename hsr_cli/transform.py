@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hsr_cli.block import Block, KeyIndex, Reals, Vectors
+from hsr_cli.block import Block, KeyIndex, Keys, Reals, Vectors
 from hsr_cli.scratch import scratch
 
 Settings = dict[str, str | int | float | bool | None]
@@ -56,13 +57,45 @@ class Affine:
 
 
 @dataclass(frozen=True)
+class LengthRule:
+    """A row's length: its key's, times the root of the length that `survival` leaves its unit."""
+
+    survival: Affine
+    keys: list[bytes]
+    lengths: Vectors  # of each key, then of all others
+
+    @cached_property
+    def _index(self) -> KeyIndex:
+        return KeyIndex(self.keys, ignore_case=True)
+
+    @cached_property
+    def _length_of_key(self) -> dict[bytes, float]:
+        return dict(zip(self.keys, self.lengths[:-1].tolist(), strict=True))
+
+    def of(self, keys: Keys, units: Vectors) -> Reals:
+        """A key such as "The" gets the length of "the", if that is shorter than its own."""
+        listed, other = self._length_of_key, float(self.lengths[-1])
+        lengths, rows = np.full(len(keys), other), self._index.candidates(keys)
+        lengths[rows] = [
+            min(listed.get(key, other), listed.get(key.lower(), other))
+            for key in keys.take(rows).to_list()
+        ]
+        survivors = self.survival.apply(units, scratch("survivors", np.float32, *units.shape))
+        return lengths * np.sqrt(row_lengths(survivors))
+
+
+@dataclass(frozen=True)
 class Transform:
-    """`special` maps the rows of `special_keys`, in any ASCII case; `main` maps the rest."""
+    """`special` maps the rows of `special_keys`, in any ASCII case; `main` maps the rest.
+
+    With a `length_rule`, the maps take rows at length 1 and give only the direction.
+    """
 
     main: Affine
     special: Affine | None = None
     special_keys: list[bytes] = field(default_factory=list)
     kept_keys: list[bytes] = field(default_factory=list)
+    length_rule: LengthRule | None = None
     method: str = ""
     settings: Settings = field(default_factory=dict)
 
@@ -71,7 +104,9 @@ class Transform:
         return len(self.main.matrix)
 
     def maps(self) -> dict[str, Affine]:
-        return {name: part for name, part in vars(self).items() if isinstance(part, Affine)}
+        survival = self.length_rule and self.length_rule.survival
+        maps = {"main": self.main, "special": self.special, "survival": survival}
+        return {name: part for name, part in maps.items() if part}
 
     def is_finite(self) -> bool:
         arrays = (array for part in self.maps().values() for array in part.arrays().values())
@@ -89,12 +124,18 @@ class Transform:
         """Values too large for float32 come out as infinite or NaN."""
         keys, values = block.keys, block.values
         with np.errstate(over="ignore", invalid="ignore"):
+            if self.length_rule:
+                values = unit_rows(values, scratch("units", np.float32, *values.shape))
             out = self.main.apply(values, np.empty_like(values) if out is None else out)
             if self.special is not None and len(rows := self._special_index.find(keys)[0]):
                 out[rows] = self.special.apply(values[rows], out[rows])
+            if self.length_rule:
+                lengths = row_lengths(out)
+                factors = self.length_rule.of(keys, values) / np.where(lengths, lengths, 1)
+                out *= _single(factors)[:, None]
         if self.kept_keys:
             rows = self._kept_index.find(keys)[0]
-            out[rows] = values[rows]
+            out[rows] = block.values[rows]
         return Block(keys, out)
 
 
@@ -110,6 +151,15 @@ def row_lengths(values: Vectors) -> Reals:
     extreme = ~((squares > 1e-25) & (squares < np.inf))  # past what float32 can square
     squares[extreme] = np.square(values[extreme], dtype=np.float64).sum(axis=1)
     return np.sqrt(squares)
+
+
+def unit_rows(values: NDArray[Any], out: NDArray[Any] | None = None) -> NDArray[Any]:
+    """Zero rows stay zero."""
+    lengths = row_lengths(values)
+    lengths[lengths == 0] = 1
+    if np.all((lengths > 1e-30) & (lengths < 1e30)):  # Dividing float32 by float64 is slow.
+        lengths = lengths.astype(values.dtype)
+    return np.divide(values, lengths[:, None], out=np.empty_like(values) if out is None else out)
 
 
 def _single(array: Reals) -> Vectors:

@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hsr_cli.block import Block, Reals, Vectors, key_text
-from hsr_cli.transform import Transform, row_lengths
+from hsr_cli.transform import Transform, unit_rows
 
 
 @dataclass(frozen=True)
@@ -55,8 +53,3 @@ class Table:
         if count not in self._units:
             self._units[count] = unit_rows(self.values[:count])
         return self._units[count]
-
-
-def unit_rows(values: NDArray[Any]) -> NDArray[Any]:
-    lengths = row_lengths(values)
-    return np.divide(values, np.where(lengths, lengths, 1)[:, None], out=np.empty_like(values))

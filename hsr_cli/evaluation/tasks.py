@@ -9,7 +9,8 @@ from typing import Any, ClassVar, Protocol
 import numpy as np
 
 from hsr_cli.block import Reals
-from hsr_cli.evaluation.table import Table, unit_rows
+from hsr_cli.evaluation.table import Table
+from hsr_cli.transform import unit_rows
 
 ANALOGY_WORDS = 50_000
 _FOLDS = 5

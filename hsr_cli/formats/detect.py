@@ -92,7 +92,8 @@ def _open_streamed(content: Content, limit: int | None) -> Source:
         return BinarySource(content, layout, limit, body)
     if not is_text:
         raise InputError(
-            f"{name}: no header or words; if this is GloVe's vectors.bin, use vectors.txt."
+            f"{name}: no header or words; if this is GloVe's vectors.bin, use vectors.txt, and if "
+            "it is an early fastText model, use the .vec file."
         )
     if not lines and len(head) == size:
         raise line_too_long(name, first_line)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from hsr_cli.errors import ModelError, os_errors_as
-from hsr_cli.transform import Affine, Transform
+from hsr_cli.transform import Affine, LengthRule, Transform
 
 VERSION = 1
 _MAX_BYTES = 2 << 30
@@ -25,6 +25,8 @@ def encode(transform: Transform) -> bytes:
         entries |= {f"{name}_{part}": array for part, array in affine.arrays().items()}
     entries |= _key_entries("special", transform.special_keys)
     entries |= _key_entries("kept", transform.kept_keys)
+    if rule := transform.length_rule:
+        entries |= _key_entries("length", rule.keys) | {"lengths": rule.lengths}
     # Without this list, a damaged name would look like an optional part left out.
     entries["entries"] = sorted(entries)
     file = io.BytesIO()
@@ -60,6 +62,7 @@ def _decode(entries: Mapping[str, Any]) -> Transform:
         special=_affine(entries, "special", dims) if "special_matrix" in entries else None,
         special_keys=_keys(entries, "special"),
         kept_keys=_keys(entries, "kept"),
+        length_rule=_length_rule(entries, dims) if "lengths" in entries else None,
         method=str(entries["method"]),
         settings=dict(json.loads(str(entries["settings"]))),
     )
@@ -76,6 +79,13 @@ def _affine(entries: Mapping[str, Any], name: str, dims: int) -> Affine:
         if array.shape != shapes[part] or array.dtype != np.float32:
             raise ValueError(f"{name}_{part} has the wrong shape or type")
     return affine
+
+
+def _length_rule(entries: Mapping[str, Any], dims: int) -> LengthRule:
+    keys, lengths = _keys(entries, "length"), entries["lengths"].astype(np.float32)
+    if lengths.shape != (len(keys) + 1,) or not np.isfinite(lengths).all():
+        raise ValueError("its lengths do not match its keys")
+    return LengthRule(_affine(entries, "survival", dims), keys, lengths)
 
 
 def _key_entries(name: str, keys: list[bytes]) -> dict[str, Any]:

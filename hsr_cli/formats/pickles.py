@@ -14,7 +14,7 @@ from hsr_cli.errors import HsrError, InputError
 
 # Taken from models saved by gensim 0.12 to 4.4.
 _ALLOWED = re.compile(
-    r"""gensim\.models\.(deprecated\.)?(keyedvectors|word2vec|doc2vec|fasttext)\.(
+    r"""gensim\.models\.(deprecated\.|wrappers\.)?(keyedvectors|word2vec|doc2vec|fasttext)\.(
             \w*KeyedVectors | (Word2Vec|Doc2Vec|FastText)(Vocab|Trainables)? | (Compat)?Vocab
             | Doctag | DocvecsArray )
       | gensim\.utils\.call_on_class_only
@@ -25,7 +25,7 @@ _ALLOWED = re.compile(
             | _mt19937\.MT19937 | _pcg64\.PCG64
             | bit_generator\.(SeedSequence|__pyx_unpickle_SeedSequence) )
       | (builtins|__builtin__)\.(hash|int|long|set|frozenset|bytes)
-      | collections\.defaultdict
+      | (collections|UserString)\.defaultdict  # Python 3.4 misnamed it
       | _codecs\.encode""",
     re.VERBOSE,
 )

@@ -5,11 +5,27 @@ from itertools import pairwise
 
 import numpy as np
 
-from hsr_cli.block import Indices, Reals
+from hsr_cli.block import Indices, KeyIndex, Keys, Reals
 from hsr_cli.lexicon import bundled
 
 # In standard errors. A shuffled file passes about once in ten thousand tries.
 _CLEAR_TREND = 3.9
+
+
+class Ranking:
+    """Ranks from 1: the listed keys in their order, then any other by its row in the file."""
+
+    def __init__(self, keys: list[bytes]) -> None:
+        self.index = KeyIndex(keys)
+
+    def rank(self, key: bytes, row: int) -> int:
+        return 1 + self.index.places.get(key, len(self.index.keys) + row)
+
+    def ranks(self, keys: Keys, first_row: int) -> Indices:
+        ranks = len(self.index.keys) + first_row + np.arange(len(keys))
+        rows, places = self.index.find(keys)
+        ranks[rows] = places
+        return 1 + ranks
 
 
 def frequency_of_rank(ranks: Indices) -> Reals:

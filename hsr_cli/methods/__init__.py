@@ -8,8 +8,9 @@ from hsr_cli.errors import OptionError
 from hsr_cli.options import FitOptions, check_choice, flag
 
 # The part of the evidence that the survey must collect.
-Need = Literal["predictors", "moments", "weighted_moments"]
+Need = Literal["stop_words", "content_words", "ranked_words", "moments", "weighted_moments"]
 
+_PREDICTORS: tuple[Need, ...] = ("stop_words", "content_words")
 _SPELLING = ("key_prefix", "key_tags")
 _LISTS = ("language", "stopwords", "frequencies", *_SPELLING)
 _REGRESSION = ("alpha", "alpha_stop", "one_step", *_LISTS)
@@ -27,8 +28,9 @@ class Method:
 
 
 METHODS = {
-    "hsr": Method("ridge", ("predictors",), _REGRESSION, max_dims=16_384),
-    "hsr-mlp": Method("mlp", ("predictors",), _REGRESSION),
+    "hsr": Method("ridge", _PREDICTORS, _REGRESSION, max_dims=16_384),
+    "hsr-plus": Method("plus", ("stop_words", "ranked_words"), _LISTS),
+    "hsr-mlp": Method("mlp", _PREDICTORS, _REGRESSION),
     "abtt": Method("abtt", ("moments",), ("components",)),
     "cn": Method("conceptor", ("moments",)),
     "sb": Method("search_beta", ("moments",)),

@@ -6,8 +6,12 @@ from typing import Protocol
 
 import numpy as np
 
-from hsr_cli.block import Reals
+from hsr_cli.block import Indices, Reals, Vectors
 from hsr_cli.errors import FitError
+from hsr_cli.lexicon.order import frequency_of_rank
+
+CONTENT_WORDS = 1000
+RANKED_WORDS = 10_000
 
 # Variance below this share of the largest is the rounding of the file's own values.
 _NEGLIGIBLE = 1e-9
@@ -18,6 +22,20 @@ class Predictors:
     stop: Reals
     content: Reals  # the most frequent content words
     stop_keys: list[bytes]  # every spelling that counts as a stop word, in the file or not
+
+
+@dataclass(frozen=True)
+class RankedWords:
+    """The file's most frequent words, in order. Ranks count from 1."""
+
+    vectors: Vectors
+    ranks: Indices
+    rank_of_key: dict[bytes, int]  # all below RANKED_WORDS, with any that only a list has
+
+
+def tempered_frequency(ranks: Indices) -> Reals:
+    """The weight of a row in `unit_moments`."""
+    return frequency_of_rank(ranks) ** 0.75
 
 
 @dataclass(frozen=True)
@@ -48,6 +66,13 @@ class Evidence(Protocol):
     """Only the parts that the method's `needs` name are there."""
 
     def predictors(self) -> Predictors: ...
+
+    def stop_vectors(self) -> Reals: ...
+
+    def ranked_words(self) -> RankedWords: ...
+
+    def unit_moments(self) -> Moments:
+        """Of the rows at length 1. They come with `ranked_words`."""
 
     def moments(self) -> Moments: ...
 

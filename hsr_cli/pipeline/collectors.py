@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 from hsr_cli.block import Block, Indices, KeyIndex, Keys, Reals, Vectors
 from hsr_cli.errors import FitError, counted
 from hsr_cli.formats.source import Chunk
+from hsr_cli.lexicon.order import Ranking
 from hsr_cli.methods.evidence import Moments
 from hsr_cli.scratch import scratch
 from hsr_cli.transform import row_lengths, zero_rows
-
-CONTENT_WORDS = 1000
 
 KeyedRows = tuple[list[bytes], Vectors]
 
@@ -78,47 +77,42 @@ class ListedRows:
         return Block(Keys.of(list(self.vectors)), values)
 
 
-class ContentWords:
-    """The most frequent content words: those of the ranking, then others in the file's order."""
+class FrequentRows:
+    """The rows of the most frequent keys: those of the ranking, then others in the file's order."""
 
-    def __init__(self, ranked: list[bytes], stop_keys: list[bytes]) -> None:
-        self._ranked, self._stop_keys = list(dict.fromkeys(ranked)), set(stop_keys)
-        self._ranks = {key: rank for rank, key in enumerate(self._ranked)}
-        self._wanted = KeyIndex(self._ranked)
-        self._best: dict[int, Vectors] = {}
+    def __init__(self, ranking: Ranking, count: int, except_keys: Iterable[bytes] = ()) -> None:
+        """`except_keys` are in lower case, and match in any."""
+        self._ranking, self._count, self._except = ranking, count, set(except_keys)
+        self._wanted = ranking.index
+        self._best: dict[bytes, tuple[int, Vectors]] = {}
 
-    def gather(self, chunk: Chunk) -> KeyedRows:
-        if len(self._best) < CONTENT_WORDS:
-            return _decoded(chunk, np.arange(len(chunk)))
-        return _decoded(chunk, self._wanted.candidates(chunk.starts_of_rows))
+    def gather(self, chunk: Chunk) -> tuple[Indices, KeyedRows]:
+        is_full = len(self._best) >= self._count
+        rows = self._wanted.candidates(chunk.starts_of_rows) if is_full else np.arange(len(chunk))
+        return chunk.first_row + rows, _decoded(chunk, rows)
 
-    def add(self, gathered: KeyedRows) -> None:
-        if not gathered[0]:
-            return
-        for key, vector in zip(*gathered, strict=True):
-            if len(self._best) < CONTENT_WORDS:
-                self._ranks.setdefault(key, len(self._ranks))
-            rank = self._ranks.get(key)
-            if rank is not None and rank not in self._best and key.lower() not in self._stop_keys:
-                self._best[rank] = vector.copy()
-        ranks = sorted(self._best)[:CONTENT_WORDS]
-        self._best = {rank: self._best[rank] for rank in ranks}
-        if len(ranks) == CONTENT_WORDS and 2 * ranks[-1] < len(self._wanted.keys):
-            self._wanted = KeyIndex(self._ranked[: ranks[-1]])
+    def add(self, gathered: tuple[Indices, KeyedRows]) -> None:
+        for row, key, vector in zip(gathered[0].tolist(), *gathered[1], strict=True):
+            if key not in self._best and key.lower() not in self._except:
+                self._best[key] = self._ranking.rank(key, row), vector.copy()
+        if len(self._best) > 1.5 * self._count:
+            self._best = self.best()
+            last = max(rank for rank, _ in self._best.values())
+            if 2 * last < len(self._wanted.keys):
+                self._wanted = KeyIndex(self._wanted.keys[:last])
 
-    @property
-    def any_ranked(self) -> bool:
-        return min(self._best, default=0) < len(self._ranked)
-
-    def vectors(self) -> Reals:
-        return np.array(list(self._best.values()), np.float64)
+    def best(self) -> dict[bytes, tuple[int, Vectors]]:
+        """Each key's rank and vector, the most frequent first."""
+        return dict(sorted(self._best.items(), key=lambda item: item[1][0])[: self._count])
 
 
 class MomentSums:
     """The mean and second moment of the rows, in float64. Padding and `skipped` rows weigh 0."""
 
-    def __init__(self, dims: int, weigh: Callable[[Chunk], Reals] | None = None) -> None:
-        self._dims, self._weigh = dims, weigh
+    def __init__(
+        self, dims: int, weigh: Callable[[Chunk], Reals] | None = None, *, of_units: bool = False
+    ) -> None:
+        self._dims, self._weigh, self._of_units = dims, weigh, of_units
         self.bytes_per_thread = 8 * dims * dims
         self.restart(np.empty(0, np.int64))
 
@@ -138,7 +132,7 @@ class MomentSums:
         rows = scratch("weighted", np.float64, *values.shape)
         rows[:] = values
         if self._weigh:
-            rows *= roots[:, None]
+            rows *= (roots / row_lengths(values) if self._of_units else roots)[:, None]
         return float(roots @ roots), roots @ rows, rows.T @ rows
 
     def add(self, gathered: tuple[float, Reals, Reals]) -> None:

@@ -7,11 +7,20 @@ from dataclasses import replace
 
 import numpy as np
 
+from hsr_cli.block import Reals, Vectors
 from hsr_cli.errors import FitError, counted, quoted
+from hsr_cli.formats.source import Chunk
 from hsr_cli.methods import METHODS, Need
-from hsr_cli.methods.evidence import Moments, Predictors
+from hsr_cli.methods.evidence import (
+    CONTENT_WORDS,
+    RANKED_WORDS,
+    Moments,
+    Predictors,
+    RankedWords,
+    tempered_frequency,
+)
 from hsr_cli.options import FitOptions
-from hsr_cli.pipeline.collectors import ContentWords, Duplicates, ListedRows, MomentSums
+from hsr_cli.pipeline.collectors import Duplicates, FrequentRows, ListedRows, MomentSums
 from hsr_cli.pipeline.passes import Collector, Reader
 from hsr_cli.pipeline.vocabulary import Vocabulary
 from hsr_cli.transform import Settings, Transform
@@ -23,7 +32,8 @@ class Survey:
     def __init__(self, reader: Reader, options: FitOptions) -> None:
         self._reader, self._options = reader, options
         self._vocabulary = Vocabulary(reader, options)
-        self._words: tuple[ListedRows, ContentWords] | None = None
+        self._stop: ListedRows | None = None
+        self._frequent: dict[Need, FrequentRows] = {}
         self._sums: dict[Need, MomentSums] = {}
         self._kept = ListedRows(self._vocabulary.kept_keys)
         self.duplicates = Duplicates()
@@ -34,19 +44,31 @@ class Survey:
         needs, most = METHODS[method].needs, METHODS[method].max_dims
         if dims > most:
             raise FitError(f"{dims} dimensions; --method {method} takes at most {most}.")
-        if "predictors" in needs and self._words is None:
-            content = ContentWords(vocabulary.ranked_keys(), vocabulary.any_case_stop_keys())
-            self._words = ListedRows(vocabulary.stop_keys()), content
-        if "weighted_moments" in needs:
+        if "weighted_moments" in needs or "ranked_words" in needs:
             vocabulary.require_frequencies()
+        if "stop_words" in needs:
+            self._stop = ListedRows(vocabulary.stop_keys())
+        if "content_words" in needs:
+            self._frequent["content_words"] = FrequentRows(
+                vocabulary.content_ranking(), CONTENT_WORDS, vocabulary.any_case_stop_keys()
+            )
+        if "ranked_words" in needs:
+            self._frequent["ranked_words"] = FrequentRows(vocabulary.ranking, RANKED_WORDS)
+            self._sums["ranked_words"] = MomentSums(dims, self._tempered, of_units=True)
+        if "weighted_moments" in needs:
             self._sums["weighted_moments"] = MomentSums(dims, vocabulary.frequencies)
         if "moments" in needs:
             self._sums["moments"] = MomentSums(dims)
 
+    def _tempered(self, chunk: Chunk) -> Reals:
+        return tempered_frequency(self._vocabulary.ranking.ranks(chunk.block.keys, chunk.first_row))
+
     def run(self, *, again: bool, others: Sequence[Collector] = ()) -> None:
         """Unless a later pass will check the rows, this one does."""
         sums = list(self._sums.values())
-        collectors: list[Collector] = [*(self._words or ()), *sums, *others]
+        collectors: list[Collector] = [*self._frequent.values(), *sums, *others]
+        if self._stop:
+            collectors.append(self._stop)
         if self._vocabulary.kept_keys:
             collectors.append(self._kept)
         if sums or not again:
@@ -73,9 +95,9 @@ class Survey:
 
     def _settings(self, method: str) -> Settings:
         settings: Settings = {}
-        if "predictors" in METHODS[method].needs:
+        if "stop_words" in METHODS[method].needs:
             settings["language"] = self._vocabulary.language
-            settings["stop_words"] = len(self.predictors().stop)
+            settings["stop_words"] = len(self.stop_vectors())
         if METHODS[method].takes("frequencies"):
             settings["own_frequencies"] = self._vocabulary.has_frequencies
         if self._vocabulary.kept_keys:
@@ -90,15 +112,34 @@ class Survey:
             f"--keep lists {counted(len(absent), 'key')} not in it, such as {quoted(absent[0])}"
         ]
 
-    def predictors(self) -> Predictors:
-        assert self._words is not None
-        stop, content = self._words
-        if not stop.vectors:
+    def stop_vectors(self) -> Reals:
+        if not (self._stop and self._stop.vectors):
             raise self._vocabulary.no_stop_words()
-        if self._vocabulary.has_frequencies and not content.any_ranked:
+        return np.array(list(self._stop.vectors.values()), np.float64)
+
+    def _most_frequent(self, need: Need) -> dict[bytes, tuple[int, Vectors]]:
+        best, vocabulary = self._frequent[need].best(), self._vocabulary
+        if vocabulary.has_frequencies and vocabulary.ranking.index.places.keys().isdisjoint(best):
             raise FitError("none of its content words is in the --frequencies list.")
-        vectors = np.array(list(stop.vectors.values()), np.float64)
-        return Predictors(vectors, content.vectors(), self._vocabulary.any_case_stop_keys())
+        return best
+
+    def predictors(self) -> Predictors:
+        stop = self.stop_vectors()
+        content = [vector for _, vector in self._most_frequent("content_words").values()]
+        return Predictors(
+            stop, np.array(content, np.float64), self._vocabulary.any_case_stop_keys()
+        )
+
+    def ranked_words(self) -> RankedWords:
+        best = self._most_frequent("ranked_words")
+        ranks, vectors = zip(*best.values(), strict=True)
+        listed = enumerate(self._vocabulary.ranking.index.keys[:RANKED_WORDS], 1)
+        pairs = [*listed, *zip(ranks, best, strict=True)]
+        rank_of_key = {key: rank for rank, key in pairs if rank < RANKED_WORDS}
+        return RankedWords(np.array(vectors), np.array(ranks), rank_of_key)
+
+    def unit_moments(self) -> Moments:
+        return self._sums["ranked_words"].moments
 
     def moments(self) -> Moments:
         return self._sums["moments"].moments

@@ -4,10 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
-from hsr_cli.block import KeyIndex, Reals, key_bytes
+from hsr_cli.block import Reals, key_bytes
 from hsr_cli.errors import FitError
 from hsr_cli.formats.source import Chunk
 from hsr_cli.lexicon import bundled, language, order
+from hsr_cli.lexicon.order import Ranking
 from hsr_cli.lexicon.spelling import Spelling, advice_on_keys
 from hsr_cli.lexicon.word_lists import read_frequencies, read_words
 from hsr_cli.options import FitOptions, check_choice
@@ -70,10 +71,16 @@ class Vocabulary:
     def any_case_stop_keys(self) -> list[bytes]:
         return self._spelling.any_case_keys(self._stop_words)
 
-    def ranked_keys(self) -> list[bytes]:
-        if self._frequencies is not None:
-            return self._spelling.keys(self._frequencies.words)
-        return self._spelling.keys(bundled.ranked_english()) if self.language == "english" else []
+    @cached_property
+    def ranking(self) -> Ranking:
+        """By the user's list if there is one, else by row."""
+        return Ranking(self._spelling.keys(self._frequencies.words) if self._frequencies else [])
+
+    def content_ranking(self) -> Ranking:
+        """English has a bundled list, so that its rows may be in any order."""
+        if self._frequencies is None and self.language == "english":
+            return Ranking(self._spelling.keys(bundled.ranked_english()))
+        return self.ranking
 
     def _advice(self) -> str | None:
         is_spelled = self._options.key_prefix or self._options.key_tags
@@ -92,22 +99,23 @@ class Vocabulary:
             )
 
     @cached_property
-    def _listed_frequencies(self) -> tuple[KeyIndex, Reals]:
-        assert self._frequencies is not None
-        words, counts = self._frequencies.words, self._frequencies.counts
-        of_words = order.frequency_of_rank(np.arange(len(words)) + 1) if counts is None else counts
-        of_keys: dict[bytes, float] = {}
-        repeated = np.repeat(of_words, len(self._spelling.tags)).tolist()
-        for key, frequency in zip(self.ranked_keys(), repeated, strict=True):
-            of_keys.setdefault(key, frequency)
-        return KeyIndex(of_keys), np.array(list(of_keys.values()))
+    def _count_of_place(self) -> Reals | None:
+        if self._frequencies is None or self._frequencies.counts is None:
+            return None
+        places = self.ranking.index.places
+        keys = self._spelling.keys(self._frequencies.words)
+        counts = np.repeat(self._frequencies.counts, len(self._spelling.tags))
+        return np.bincount([places[key] for key in keys], counts)
 
     def frequencies(self, chunk: Chunk) -> Reals:
         """Each row's frequency, up to a common factor. A key that a given list lacks has 0."""
+        ranks = self.ranking.ranks(chunk.block.keys, chunk.first_row)
         if self._frequencies is None:
-            return order.frequency_of_rank(chunk.first_row + 1 + np.arange(len(chunk)))
-        index, listed = self._listed_frequencies
-        frequencies = np.zeros(len(chunk))
-        rows, places = index.find(chunk.block.keys)
-        frequencies[rows] = listed[places]
-        return frequencies
+            return order.frequency_of_rank(ranks)
+        is_listed, counts = ranks <= len(self.ranking.index.keys), self._count_of_place
+        found = (
+            order.frequency_of_rank(ranks)
+            if counts is None
+            else counts.take(ranks - 1, mode="clip")
+        )
+        return found * is_listed

@@ -1,0 +1,1 @@
+"""Speed beside the peers, and scores beside the paper's."""

@@ -1,0 +1,183 @@
+"""Time hsr beside the fastest way to do the same without it, whole process, in one run."""
+
+import os
+import re
+import shlex
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from functools import cache
+from pathlib import Path
+
+import click
+
+_HERE = Path(__file__).resolve().parent
+_SHELL_FUNCTIONS = f"""
+set -e -o pipefail
+python() {{ {shlex.quote(sys.executable)} "$@"; }}
+peer() {{ python {shlex.quote(str(_HERE / "peers.py"))} "$@"; }}
+hsr() {{ {shlex.quote(str(Path(sys.executable).with_name("hsr")))} "$@"; }}
+"""
+_RUNS = 5
+_ENOUGH_SECONDS = 12
+
+_MAIN = "hsr denoise in/main.txt -o out/o.txt"
+_POLARS = "peer polars in/main.txt out/o.txt"
+
+
+def _text(name):
+    return f"hsr denoise in/{name} -o out/o.txt", "polars", f"peer polars in/{name} out/o.txt"
+
+
+def _gensim(source, target):
+    files = f"in/{source}", f"out/{target}"
+    return "hsr denoise {} -o {}".format(*files), "gensim", "peer gensim {} {}".format(*files)
+
+
+def _packed(suffix, tool):
+    source, target = f"in/20k.txt.{suffix}", f"out/o.txt.{suffix}"
+    peer = f"{tool} -dc {source} | peer polars - - | {tool} > {target}"
+    return f"hsr denoise {source} -o {target}", f"{tool.split()[0]}, polars", peer
+
+
+def _method(method, peer="polars", command="peer polars_whiten in/main.txt out/o.txt"):
+    return f"--method {method}", f"{_MAIN} --method {method}", peer, command
+
+
+# work, hsr's command, the peer's name, the peer's command
+CASES = [
+    ("main file, text to text", *_text("main.txt")),
+    ("main file, text to text", *_gensim("main.txt", "o.txt")),
+    ("main file, text to text", _MAIN, "copy", "dd if=in/main.txt of=out/o.txt bs=1M"),
+    ("main file, binary to binary", *_gensim("main.bin", "o.bin")),
+    ("main file, .kv to .kv", *_gensim("main.kv", "o.kv")),
+    ("5,000 rows", *_gensim("5k.txt", "o.txt")),
+    ("5,000 rows", *_text("5k.txt")),
+    ("300,000 rows × 25, %.6f", *_text("300k-25.txt")),
+    ("3,000,000 rows × 25, %.6f", *_text("3m-25.txt")),
+    ("80,000 rows × 1,024, %.6f", *_text("1024.txt")),
+    ("20,000 rows × 4,096, %.6f", *_text("4096.txt")),
+    ("200,000 rows × 300, %.8g", *_text("8-digit.txt")),
+    ("120,000 rows × 300, %.17g", *_text("17-digit.txt")),
+    ("150,000 rows × 300, %.8e", *_text("exponents.txt")),
+    ("700,000 long non-ASCII keys × 100", *_text("long-keys.txt")),
+    (
+        "main file, pipe to pipe",
+        "cat in/main.txt | hsr denoise - -o - | cat > out/o.txt",
+        "polars",
+        "cat in/main.txt | peer polars - - | cat > out/o.txt",
+    ),
+    (
+        "main file, gzip to text",
+        "hsr denoise in/main.txt.gz -o out/o.txt",
+        "gzip -dc alone",
+        "gzip -dc in/main.txt.gz > out/o.txt",
+    ),
+    ("20,000 rows, gzip to gzip", *_gensim("20k.txt.gz", "o.txt.gz")),
+    ("20,000 rows, gzip to gzip", *_packed("gz", "gzip")),
+    ("20,000 rows, bzip2 to bzip2", *_packed("bz2", "bzip2")),
+    ("20,000 rows, xz to xz", *_packed("xz", "xz -T0")),
+    ("20,000 rows, zstd to zstd", *_packed("zst", "zstd -T0")),
+    (
+        "20,000 rows, zip to text",
+        "hsr denoise in/20k.txt.zip -o out/o.txt",
+        "unzip, polars",
+        "unzip -p in/20k.txt.zip | peer polars - out/o.txt",
+    ),
+    *map(_method, ["abtt", "cn", "sb", "zipf"]),
+    *(_method(method, "the default method", _MAIN) for method in ["hsr-plus", "hsr-mlp"]),
+    ("fit", "hsr fit in/main.txt -o out/o.npz", "polars", "peer polars_check in/main.txt"),
+    ("apply", "hsr apply in/main.npz in/main.txt -o out/o.txt", "polars", _POLARS),
+    ("info", "hsr info in/main.txt", "polars", "peer polars_check in/main.txt"),
+    (
+        "convert, text to binary",
+        "hsr convert in/main.txt -o out/o.bin",
+        "polars",
+        "peer polars_to_binary in/main.txt out/o.bin",
+    ),
+    (
+        "convert, binary to text",
+        "hsr convert in/main.bin -o out/o.txt",
+        "gensim, polars",
+        "peer polars_to_text in/main.bin out/o.txt",
+    ),
+    ("eval", "hsr eval in/main.bin", "gensim", "peer gensim_score in/main.bin"),
+    ("compare", "hsr compare in/main.bin", "gensim, no method", "peer gensim_score in/main.bin"),
+    ("Python, denoise_file", "peer api_file in/main.txt out/o.txt", "polars", _POLARS),
+    ("Python, load and denoise", "peer api_denoise in/main.kv", "numpy", "peer gensim in/main.kv"),
+    ("Python, load, fit, apply", "peer api_arrays in/main.kv", "numpy", "peer gensim in/main.kv"),
+    ("--help", "hsr --help", "import click", "python -c 'import click'"),
+]
+
+
+def _run_once(command, folder):
+    """Seconds, and the peak memory of the largest process in MB."""
+    shutil.rmtree(folder / "out", ignore_errors=True)
+    (folder / "out").mkdir()
+    with tempfile.TemporaryFile() as log:
+        start = time.perf_counter()
+        shell = ["bash", "-c", _SHELL_FUNCTIONS + command]
+        process = subprocess.Popen(shell, cwd=folder, stdout=log, stderr=log)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        process.returncode = status
+        if status:
+            log.seek(0)
+            raise click.ClickException(f"{command}\n{log.read().decode(errors='replace')}")
+    return seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+
+
+@cache
+def measure(command, folder):
+    """The median after a warm-up, which a very slow command does without."""
+    runs = [_run_once(command, folder)]
+    if runs[0][0] < 2 * _ENOUGH_SECONDS:
+        runs = []
+        while len(runs) < _RUNS and sum(seconds for seconds, _ in runs) < 2 * _ENOUGH_SECONDS:
+            runs.append(_run_once(command, folder))
+    return statistics.median(seconds for seconds, _ in runs), max(peak for _, peak in runs)
+
+
+def _gzip_size(folder):
+    _run_once(_gensim("20k.txt.gz", "o.txt.gz")[0], folder)
+    ours = folder / "out" / "o.txt.gz"
+    repack = f"gzip -dc {shlex.quote(str(ours))} | gzip -6"
+    theirs = subprocess.run(repack, shell=True, capture_output=True, check=True).stdout
+    return ours.stat().st_size / len(theirs)
+
+
+@click.command()
+@click.option("--embedding", type=click.Path(exists=True), help="GloVe text to be the main file.")
+@click.option("--only", default="", help="A pattern for the work or peer to time.")
+@click.option("--folder", type=Path, help="Keep the inputs here for the next run.")
+def main(embedding, only, folder):
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = (folder or Path(temporary)).resolve()
+        (folder / "in").mkdir(parents=True, exist_ok=True)
+        if embedding and not (folder / "in/main.txt").exists():
+            (folder / "in/main.txt").symlink_to(Path(embedding).resolve())
+        print("| Work | hsr, s | MB | Peer | Peer, s | MB | Peer ÷ hsr |")
+        print("|---|--:|--:|---|--:|--:|--:|")
+        cases = [case for case in CASES if re.search(only, f"{case[0]} | {case[2]}")]
+        for work, command, peer, peer_command in cases:
+            tools = re.findall(r"\b(?:gzip|bzip2|xz|zstd|unzip)\b", peer_command)
+            if not all(map(shutil.which, tools)):
+                print(f"| {work} | | | {peer}: not installed | | | |")
+                continue
+            # In a process of its own, since a child's peak memory starts from its parent's.
+            make = [sys.executable, "-m", "benchmarks.inputs", folder / "in"]
+            subprocess.run([*make, *re.findall(r"in/(\S+)", command)], check=True)
+            os.sync()
+            ours, theirs = measure(command, folder), measure(peer_command, folder)
+            row = "| {} | {:.2f} | {:.0f} | {} | {:.2f} | {:.0f} | {:.2f} |"
+            print(row.format(work, *ours, peer, *theirs, theirs[0] / ours[0]), flush=True)
+        if any("gzip to gzip" in case[0] for case in cases):
+            print(f"\nhsr's gzip output is {_gzip_size(folder):.3f} times the size of gzip -6's.")
+
+
+if __name__ == "__main__":
+    main()
