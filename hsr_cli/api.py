@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, TypedDict
 
 from numpy.typing import ArrayLike
+from threadpoolctl import threadpool_limits
 
 from hsr_cli.block import Vectors
 from hsr_cli.formats import model_file
@@ -70,7 +72,7 @@ class Model:
 
     def _apply(self, source: ArraySource, threads: int | None) -> Vectors:
         check_width(self._transform, source)
-        with reading(source, ReadOptions(threads=threads)) as reader:
+        with _one_blas_thread(), reading(source, ReadOptions(threads=threads)) as reader:
             return transformed(reader, self._transform, len(source.keys))
 
     def save(self, path: FilePath) -> None:
@@ -127,10 +129,16 @@ def denoise_file(
     """Do what `hsr denoise` does. Its warnings are in the summary."""
     job = Job(os.fspath(source), os.fspath(output), ReadOptions(limit, member, threads=threads))
     model = None if save_model is None else os.fspath(save_model)
-    return job.denoise(method, FitOptions(**options), WriteOptions(to, digits), model)
+    with _one_blas_thread():
+        return job.denoise(method, FitOptions(**options), WriteOptions(to, digits), model)
+
+
+def _one_blas_thread() -> AbstractContextManager[object]:
+    """For the length of a call: our own threads fill the cores."""
+    return threadpool_limits(1, "blas")
 
 
 def _fit(source: ArraySource, method: str, options: FitOptions, threads: int | None) -> Model:
     check_options([method], options)
-    with reading(source, ReadOptions(threads=threads)) as reader:
+    with _one_blas_thread(), reading(source, ReadOptions(threads=threads)) as reader:
         return Model(fit_method(reader, method, options, again=False)[0])

@@ -1,5 +1,6 @@
 """The `hsr` command. Each command imports its work when it runs, so that help appears at once."""
 
+import gc
 import os
 import sys
 
@@ -35,9 +36,15 @@ def hsr() -> None:
 
 def main() -> None:
     # Our threads fill the cores. Said before numpy loads, this saves starting BLAS's own.
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    for library in "OPENBLAS_NUM", "MKL_NUM", "BLIS_NUM", "OMP_NUM", "VECLIB_MAXIMUM":
+        os.environ[f"{library}_THREADS"] = "1"
     for stream in sys.stdout, sys.stderr:
         if hasattr(stream, "reconfigure"):  # Names and keys need not suit the locale.
             stream.reconfigure(errors="backslashreplace")
     endings.handle_signals()
-    hsr(prog_name="hsr")
+    # Rows make no cycles, and searching the imported modules for some takes a tenth of a short run.
+    gc.disable()
+    try:
+        hsr(prog_name="hsr")
+    finally:
+        gc.freeze()

@@ -121,7 +121,7 @@ class TextEncoder:
             after_keys[row] = self._separator_after(keys[row])
         size = keys.size() + len(keys) * (dims * _WIDEST_VALUE + 1) + kernels.SLACK
         text = scratch("output", np.uint8, size)
-        work = scratch("heads", np.int32, dims), scratch("tails", np.uint64, dims)
+        work = np.empty(dims, np.int32), np.empty(dims, np.int32), np.empty(dims)
         spans = keys.data, keys.starts, keys.ends
         style = after_keys, self.separator, block.values, dims, self.digits
         return text[: kernels.run("printing.print_rows", *spans, *style, *work, text)].data

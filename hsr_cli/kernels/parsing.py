@@ -18,7 +18,9 @@ from hsr_cli.kernels.words import (
     blanks,
     byte_at,
     compiled,
+    count_digits,
     count_ones,
+    fraction_at,
     find,
     is_blank,
     trailing_zeros,
@@ -78,7 +80,7 @@ def parse_rows(
         key_ends[row] = start
         if extra > 0 or (extra == 0 and is_blank(byte_at(text, start))):
             key_ends[row] = _key_end(text, start, fields[extra])
-            if _parse_values(text, fields, extra, dims, values, row * dims):
+            if _parse_values(text, fields[extra:], values[row * dims : (row + 1) * dims]):
                 doubt = int(extra > 1 and _has_digit(text, fields[1], key_ends[row]))
         doubts[row] = doubt
         doubted += doubt > 0
@@ -130,29 +132,42 @@ def _has_digit(text: Array, start: int, end: int) -> bool:
 
 
 @compiled
-def _parse_values(
-    text: Array, fields: Array, first: int, dims: int, values: Array, to: int
-) -> bool:
-    for column in range(dims):
-        start = fields[u64(first + column)] + 1
-        end = fields[u64(first + column + 1)]
-        negative = byte_at(text, start) == MINUS
-        at = start + negative
-        # Nearly every value is a digit, a point and up to eight digits. Such a decimal is never
-        # close enough to the middle of two float32 values for this product's rounding to matter.
-        whole = (word_at(text, at) & u64(0xFFFF)) - u64(POINT << 8 | ZERO)
-        places = u64(end - at - 2)
-        if whole <= u64(9) and places <= u64(8):
-            fraction = (word_at(text, at + 2) ^ ZEROS) & FIRST_BYTES[places]
-            if not _non_digits(fraction):
-                scaled = np.int64(whole) * 100_000_000 + _eight_digits(fraction)
-                values[u64(to + column)] = scaled * _SIGNS[u64(negative)]
-                continue
-        value = _parse_number(text, start, end)
+def _parse_values(text: Array, fields: Array, values: Array) -> bool:
+    """Value n lies between fields[n] and fields[n + 1]. Says whether all were read."""
+    column = 0
+    may_be_short = fields[len(values)] - fields[0] < 12 * len(values)
+    while True:
+        if may_be_short:
+            column = _parse_short_values(text, fields, values, column)
+        if column == len(values):
+            return True
+        value = _parse_number(text, fields[u64(column)] + 1, fields[u64(column + 1)])
         if np.isnan(value):
             return False
-        values[u64(to + column)] = value
-    return True
+        values[u64(column)] = value
+        column += 1
+
+
+@compiled
+def _parse_short_values(text: Array, fields: Array, values: Array, first: int) -> int:
+    """Read on while values are a digit, a point and up to eight digits, as nearly all are.
+
+    No such decimal is near enough to the middle of two float32 values for rounding to matter.
+    """
+    for column in range(first, len(values)):
+        start = fields[u64(column)] + 1
+        negative = byte_at(text, start) == MINUS
+        at = start + negative
+        whole = (word_at(text, at) & u64(0xFFFF)) - u64(POINT << 8 | ZERO)
+        places = u64(fields[u64(column + 1)] - at - 2)
+        if whole > u64(9) or places > u64(8):
+            return column
+        fraction = (word_at(text, at + 2) ^ ZEROS) & FIRST_BYTES[places]
+        if (fraction + u64(0x7676767676767676) | fraction) & u64(0x8080808080808080):
+            return column  # A byte is over 9.
+        scaled = np.int64(whole) * 100_000_000 + _eight_digits(fraction)
+        values[u64(column)] = scaled * _SIGNS[u64(negative)]
+    return len(values)
 
 
 @compiled
@@ -160,65 +175,51 @@ def _parse_number(text: Array, at: int, end: int) -> float:
     """Any decimal spelling. NaN unless it is sure to round to the same float32 as `float`."""
     while is_blank(byte_at(text, at)):
         at += 1
-    if end - at > 64:
+    negative, start = _parse_sign(text, at)
+    whole, at = _parse_whole(text, start)
+    value, digits = float(whole), at - start
+    if digits > 15:
         return np.nan
-    sign, at = _parse_sign(text, at)
-    start = at
-    value = 0.0
-    while _is_digit(byte_at(text, at)):
-        value = value * 10 + (byte_at(text, at) - ZERO)
-        at += 1
     if byte_at(text, at) == POINT:
-        at += 1
-        start += 1
-        scale, places = 1.0, 8
-        while places == 8:
-            word = word_at(text, at) ^ ZEROS
-            places = trailing_zeros(_non_digits(word)) >> 3
-            scale *= 1e-8
-            value += _eight_digits(word & FIRST_BYTES[u64(places)]) * scale
-            at += places
-    if at == start:
-        return np.nan
+        places = count_digits(text, at + 1)
+        value += fraction_at(text, at + 1, places)
+        digits += places
+        at += 1 + places
     if at < end:
-        value *= _parse_exponent(text, at, end)
-    # The sum is off by under 100 in a double's last place, so only near-ties can round wrongly.
-    near_tie = (np.float64(value).view(np.int64) + 256 - (1 << 28)) & ((1 << 29) - 1) < 512
-    if near_tie or not (1.2e-38 < value < 3.4e38 or value == 0):
-        return np.nan
-    return value * sign
-
-
-@compiled
-def _parse_exponent(text: Array, at: int, end: int) -> float:
-    if byte_at(text, at) | 0x20 != ord("e"):
-        return np.nan
-    sign, at = _parse_sign(text, at + 1)
-    if not 0 < end - at <= 3:
-        return np.nan
-    exponent = 0
-    for place in range(at, end):
-        if not _is_digit(byte_at(text, place)):
+        is_exponent = byte_at(text, at) | 0x20 == ord("e")
+        below_one, start = _parse_sign(text, at + 1)
+        exponent, at = _parse_whole(text, start)
+        if not is_exponent or at != end or not 0 < end - start < 5 or exponent > ONE:
             return np.nan
-        exponent = exponent * 10 + byte_at(text, place) - ZERO
-    return float(POWERS[ONE + sign * exponent]) if exponent <= ONE else np.nan
+        value *= POWERS[u64(ONE + (exponent ^ -below_one) + below_one)]
+    # The double is off by a few of its last places, so only a near-tie can round wrongly.
+    bits = np.float64(value).view(np.int64)
+    near_tie = (bits + 32 - (1 << 28)) & ((1 << 29) - 1) < 64
+    if not digits or near_tie or not (1.2e-38 < value < 3.4e38 or value == 0):
+        return np.nan
+    return float(np.int64(bits | negative << 63).view(np.float64))
 
 
 @compiled
 def _parse_sign(text: Array, at: int) -> tuple[int, int]:
+    """1 for a minus, and where the digits start."""
     byte = byte_at(text, at)
-    return 1 - 2 * (byte == MINUS), at + ((byte == MINUS) | (byte == PLUS))
+    return int(byte == MINUS), at + ((byte == MINUS) | (byte == PLUS))
+
+
+@compiled
+def _parse_whole(text: Array, at: int) -> tuple[int, int]:
+    """The number, good for 15 digits, and where its digits end."""
+    number = 0
+    while _is_digit(byte_at(text, at)):
+        number = (number & (1 << 56) - 1) * 10 + byte_at(text, at) - ZERO
+        at += 1
+    return number, at
 
 
 @compiled
 def _is_digit(byte: int) -> bool:
     return bool(u64(byte - ZERO) <= u64(9))
-
-
-@compiled
-def _non_digits(word: Word) -> Word:
-    """Zero if every byte is 0 to 9. Else its lowest bit lies in the first byte that is not."""
-    return (word + u64(0x7676767676767676) | word) & u64(0x8080808080808080)
 
 
 @compiled

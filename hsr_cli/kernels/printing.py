@@ -1,8 +1,6 @@
 """float32 to text. A row's digits are worked out in one loop without branches, which the
 compiler vectorises, and laid end to end in a second."""
 
-import math
-
 import numpy as np
 
 from hsr_cli.kernels.words import (
@@ -37,8 +35,12 @@ _HEADS = np.array(
     ],
     np.uint64,
 )
+_FOURS = np.array([_word(f"{number:04}") for number in range(10_000)], np.uint32)
 _SMALL = u64(_word("0.000000"))
-_LOG10_2 = math.log10(2)
+# By a double's binary exponent: the lower of its two possible powers of ten, and where that ends.
+_LOWER_EXPONENTS = np.floor((np.arange(2048) - 1023) * np.log10(2)).clip(-50, 50).astype(np.int32)
+_LOWER_EXPONENTS[0] = 0
+_NEXT_POWERS = POWERS[ONE + _LOWER_EXPONENTS + 1]
 
 
 @compiled
@@ -53,11 +55,12 @@ def print_rows(
     digits: int,
     heads: Array,
     tails: Array,
+    scales: Array,
     text: Array,
 ) -> int:
-    """Write finite rows as lines and return their length. `heads` and `tails` are working space.
+    """Write finite rows as lines and return their length. A value takes at most 17 bytes.
 
-    A value takes at most 17 bytes.
+    `heads`, `tails` and `scales` are working space, as long as a row.
     """
     at = 0
     for row in range(len(starts)):
@@ -69,7 +72,7 @@ def print_rows(
         if digits < 9 and exponent < 3 and 1 <= places <= 8:
             at = _print_fixed(vector, places, separator, heads, tails, text, key_end)
         else:
-            _round_each(vector, digits, heads, tails)
+            _round_each(vector, digits, heads, tails, scales)
             at = _print_each(heads, tails, dims, separator, text, key_end)
         text[key_end] = key_separators[row]
         text[at] = NEWLINE
@@ -88,10 +91,8 @@ def _largest(vector: Array) -> float:
 @compiled
 def _exponent(size: float) -> int:
     """The power of ten of the first digit, and 0 for zero."""
-    size = min(size, 1e39) if size > 0 else 1.0
-    binary = np.int32((np.float64(size).view(np.int64) >> 52) - 1023)
-    lower = np.int32(np.floor(binary * _LOG10_2))
-    return int(lower + (size >= POWERS[u64(ONE + lower + 1)]))
+    binary = np.float64(size).view(np.uint64) >> u64(52)
+    return int(_LOWER_EXPONENTS[binary] + (size >= _NEXT_POWERS[binary]))
 
 
 @compiled
@@ -105,28 +106,30 @@ def _print_fixed(
         rounded = np.rint(abs(value) * scale)
         whole = np.floor((rounded + 0.5) * unit)
         heads[column] = 2 * np.int32(whole) + ((value < 0) & (rounded > 0))
-        tails[column] = _spell(np.int32((rounded - whole * scale) * padding)) | ZEROS
+        tails[column] = _in_fours((rounded - whole * scale) * padding)
     for column in range(len(vector)):
         head = _HEADS[u64(heads[column])]
         put_word(text, at, head | u64(separator))
         at += int(np.int64(head >> u64(56)))
-        put_word(text, at, tails[column])
+        put_word(text, at, _spelled(tails[column]))
         at += places
     return at
 
 
 @compiled
-def _round_each(vector: Array, digits: int, heads: Array, tails: Array) -> None:
+def _round_each(vector: Array, digits: int, heads: Array, tails: Array, scales: Array) -> None:
     """Give each value its own digits, and drop those that the float32 does not need.
 
     A head is exponent << 8 | first digit << 1 | sign; a tail is the next eight digits.
     """
+    for column in range(len(vector)):  # A look-up would keep the next loop from being vectorised.
+        heads[column] = exponent = _exponent(abs(np.float64(vector[column])))
+        scales[column] = POWERS[u64(ONE + 8 - exponent)]
     step, steps = POWERS[ONE + 9 - digits], POWERS[ONE - 9 + digits]
     for column in range(len(vector)):
         bits = np.float32(vector[column]).view(np.int32)
         size = abs(np.float64(vector[column]))
-        exponent = _exponent(size)
-        scale = POWERS[u64(ONE + 8 - exponent)]
+        exponent, scale = heads[column], scales[column]
         scaled = size * scale
         below = np.int32(max(int(bits) & 0x7FFFFFFF, 1) - 1).view(np.float32)
         leeway = (size - np.float64(below)) * scale * 0.499
@@ -138,29 +141,29 @@ def _round_each(vector: Array, digits: int, heads: Array, tails: Array) -> None:
         rounded = 1e8 if carried else rounded
         first = np.floor((rounded + 0.5) * 1e-8)
         heads[column] = (exponent + carried) * 256 + 2 * np.int32(first) + (bits < 0)
-        tails[column] = _spell(np.int32(rounded - first * 1e8))
+        tails[column] = _in_fours(rounded - first * 1e8)
 
 
 @compiled
 def _print_each(heads: Array, tails: Array, dims: int, separator: int, text: Array, at: int) -> int:
     for column in range(dims):
-        head, tail = np.int64(heads[column]), tails[column]
+        head, tail = np.int64(heads[column]), _spelled(tails[column])
         exponent, first = int(head >> 8), (head >> 1 & 15) + ZERO
-        length = 8 - (leading_zeros(tail) >> 3)
+        length = 8 - (leading_zeros(tail ^ ZEROS) >> 3)
         put_word(text, at, separator | MINUS << 8)
         at += 1 + int(head & 1)
         if -4 <= exponent < 0:
             put_word(text, at, _SMALL)
             at += 1 - exponent
             put_word(text, at, first)
-            put_word(text, at + 1, tail | ZEROS)
+            put_word(text, at + 1, tail)
             at += 1 + length
             continue
         shift = exponent if 0 <= exponent < 8 else 0
         put_word(text, at, first)
-        put_word(text, at + 1, tail | ZEROS)
+        put_word(text, at + 1, tail)
         put_word(text, at + 1 + shift, POINT)
-        put_word(text, at + 2 + shift, tail >> u64(8 * shift) | ZEROS)
+        put_word(text, at + 2 + shift, tail >> u64(8 * shift))
         at += 2 + max(length, shift + 1)
         if shift != exponent:
             tens, units = divmod(abs(exponent), 10)
@@ -171,12 +174,12 @@ def _print_each(heads: Array, tails: Array, dims: int, separator: int, text: Arr
 
 
 @compiled
-def _spell(number: Word) -> Word:
-    """Split a number under 10^8 into fours, then pairs, then eight bytes of 0 to 9."""
-    number = u64(np.uint32(number))
-    high = number * u64(109_951_163) >> u64(40)
-    fours = high | (number - high * u64(10_000)) << u64(32)
-    high = (fours * u64(5243) >> u64(19)) & u64(0x0000007F0000007F)
-    pairs = high | (fours - high * u64(100)) << u64(16)
-    high = (pairs * u64(103) >> u64(10)) & u64(0x000F000F000F000F)
-    return high | (pairs - high * u64(10)) << u64(8)
+def _in_fours(number: float) -> Word:
+    """Eight decimal digits as two numbers under 10,000, the first in the low 16 bits."""
+    high = np.floor((number + 0.5) * 1e-4)
+    return np.int32(high + (number - high * 10_000) * 65_536)
+
+
+@compiled
+def _spelled(fours: int) -> Word:
+    return u64(_FOURS[u64(fours & 0xFFFF)]) | u64(_FOURS[u64(fours >> 16)]) << u64(32)

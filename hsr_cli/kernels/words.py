@@ -22,6 +22,7 @@ u64: Any = np.uint64
 TAB, NEWLINE, RETURN, SPACE = b"\t\n\r "
 PLUS, MINUS, POINT, ZERO = b"+-.0"
 ZEROS = u64(0x3030303030303030)
+DIGITS_AT_ONCE = 32
 # FIRST_BYTES[n] keeps a word's first n bytes.
 FIRST_BYTES = np.array([(1 << 8 * n) - 1 for n in range(9)], np.uint64)
 # POWERS[ONE + n] is ten to the n.
@@ -81,6 +82,12 @@ def _load(builder: Any, place: Any, at: Any, kind: Any, size: int) -> Any:
     return builder.load(builder.bitcast(place(at, _WORD(size)), kind.as_pointer()), align=1)
 
 
+def _repeated(builder: Any, byte: Any, count: int) -> Any:
+    empty = ir.VectorType(_BYTE, count)(None)
+    first = builder.insert_element(empty, builder.trunc(byte, _BYTE), _WORD(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), count)(None))
+
+
 @_primitive(types.voidptr)
 def pointer(builder: Any, address: Any) -> Any:
     return builder.inttoptr(address, _BYTE.as_pointer())
@@ -109,11 +116,41 @@ def copy_bytes(builder: Any, target: Any, to: Any, source: Any, at: Any, size: A
 @_primitive(types.uint64)
 def matches(builder: Any, place: Any, at: Any, wanted: Any) -> Any:
     """Bit n is set where the nth of the next 64 bytes is the wanted one."""
-    vector = ir.VectorType(_BYTE, 64)
-    first = builder.insert_element(vector(None), builder.trunc(wanted, _BYTE), _WORD(0))
-    repeated = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), 64)(None))
-    equal = builder.icmp_unsigned("==", _load(builder, place, at, vector, 64), repeated)
+    repeated = _repeated(builder, wanted, 64)
+    equal = builder.icmp_unsigned("==", _load(builder, place, at, repeated.type, 64), repeated)
     return builder.bitcast(equal, _WORD)
+
+
+def _digits(builder: Any, place: Any, at: Any) -> Any:
+    vector = ir.VectorType(_BYTE, DIGITS_AT_ONCE)
+    return builder.sub(_load(builder, place, at, vector, DIGITS_AT_ONCE), vector(ZERO))
+
+
+@_primitive(types.int64)
+def count_digits(builder: Any, place: Any, at: Any) -> Any:
+    """How many digits start here, up to DIGITS_AT_ONCE."""
+    digits = _digits(builder, place, at)
+    others = builder.icmp_unsigned(">", digits, digits.type(9))
+    bits = builder.bitcast(others, ir.IntType(DIGITS_AT_ONCE))
+    return builder.zext(builder.cttz(bits, ir.IntType(1)(0)), _WORD)
+
+
+@_primitive(types.float64)
+def fraction_at(builder: Any, place: Any, at: Any, count: Any) -> Any:
+    """The value of `count` digits after a point."""
+    lanes = _digits(builder, place, at)
+    places = lanes.type(list(range(DIGITS_AT_ONCE)))
+    wanted = builder.icmp_signed("<", places, _repeated(builder, count, DIGITS_AT_ONCE))
+    lanes = builder.select(wanted, lanes, lanes.type(0))
+    for bits, weight in (8, 10), (16, 100), (32, 10_000):  # Join neighbours, as _eight_digits does.
+        wider = ir.VectorType(ir.IntType(2 * bits), lanes.type.count // 2)
+        joined = builder.mul(builder.bitcast(lanes, wider), wider(weight << bits | 1))
+        lanes = builder.lshr(joined, wider(bits))
+    reals = ir.VectorType(ir.DoubleType(), 4)
+    eights = builder.sitofp(builder.trunc(lanes, ir.VectorType(ir.IntType(32), 4)), reals)
+    terms = builder.fmul(eights, reals([1e-8, 1e-16, 1e-24, 1e-32]))
+    a, b, c, d = (builder.extract_element(terms, _WORD(lane)) for lane in range(4))
+    return builder.fadd(builder.fadd(a, c), builder.fadd(b, d))
 
 
 @_primitive(types.int64)

@@ -5,8 +5,6 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from threadpoolctl import threadpool_limits
-
 from hsr_cli.block import key_text
 from hsr_cli.formats.detect import open_source
 from hsr_cli.formats.source import Chunk, MissingRows, Source, chunk_bytes
@@ -82,9 +80,8 @@ class Reader:
 def reading(
     source: str | Source, options: ReadOptions, progress: Progress | None = None
 ) -> Iterator[Reader]:
-    """Open a path for passes. BLAS gets one thread, since ours already fill the cores."""
+    """Open a path for passes. Callers hold BLAS to one thread, since ours fill the cores."""
     with ExitStack() as closing:
         if isinstance(source, str):
             source = open_source(source, options, closing)
-        closing.enter_context(threadpool_limits(1, "blas"))
         yield Reader(source, options.threads, progress)
