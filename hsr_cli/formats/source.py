@@ -15,7 +15,7 @@ from hsr_cli.limits import MAX_DIMS, MAX_ROWS
 
 def chunk_bytes(dims: int) -> int:
     """Small enough to stay in the processor's cache, with enough rows for a fast product."""
-    return int(__import__("os").environ["CB"])<<10
+    return min(max(2 << 20, dims << 11), 8 << 20)
 
 
 class MissingRows(InputError):
