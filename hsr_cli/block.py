@@ -24,13 +24,14 @@ def key_text(key: bytes) -> str:
     return key.decode(errors="surrogateescape")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Keys:
     """Keys as spans of one buffer, which has the kernels' slack."""
 
     data: Bytes
     starts: Indices
     ends: Indices
+    _loose_hashes: Indices | None = None
 
     @classmethod
     def of(cls, keys: Sequence[bytes]) -> "Keys":
@@ -61,6 +62,11 @@ class Keys:
         kernels.run("keys.hash_keys", self.data, self.starts, self.ends, loosely, hashes)
         return hashes
 
+    def loose_hashes(self) -> Indices:
+        if self._loose_hashes is None:
+            self._loose_hashes = self.hashes(loosely=True).view(np.int64)
+        return self._loose_hashes
+
     def spaced_rows(self) -> list[int]:
         """The rows whose key holds a space, tab or newline."""
         rows = np.empty(len(self), np.int64)
@@ -85,7 +91,7 @@ class KeyIndex:
         self._sieve[self._slots(Keys.of(self.keys))] = True
 
     def _slots(self, keys: Keys) -> Indices:
-        return keys.hashes(loosely=True).view(np.int64) & (len(self._sieve) - 1)
+        return keys.loose_hashes() & (len(self._sieve) - 1)
 
     def candidates(self, keys: Keys) -> Indices:
         """The rows that may match. Whole lines will do for their keys."""

@@ -31,7 +31,7 @@ def zipped(members):
 @pytest.fixture(scope="module")
 def plain():
     """Two blocks' worth."""
-    return b"".join(SAMPLE.read_bytes().splitlines(keepends=True)[:600])
+    return b"".join(SAMPLE.read_bytes().splitlines(keepends=True)[:1000])
 
 
 @pytest.fixture(scope="module")

@@ -42,8 +42,8 @@ def test_spellings_of_a_clean_file(small, tmp_path, spelling):
 
 
 ODD_KEYS = [
-    b"route 66", b"1 to infinity", b". . .", b"at name@domain.com", b"", b" ", b"2010", b"-0.5", b"nan", b"#", b'"',
-    b"caf\xe9", b"\xe8\xaa", b"a\tb", b"a\rb", b"\x00", b"k" * 5000,
+    b"route 66", b"1 to infinity", b". . .", b"at name@domain.com", b"", b" ", b"2010", b"-0.5",
+    b"nan", b"#", b'"', b"caf\xe9", b"\xe8\xaa", b"a\tb", b"a\rb", b"\x00", b"k" * 5000,
     *(letter.encode() for letter in "\x85\xa0\u2028\u3000"),
 ]  # fmt: skip
 

@@ -1,6 +1,6 @@
 """An embedding that is already in memory, or mapped into it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -58,7 +58,6 @@ class ArraySource(Source):
         self.attributes: dict[
             str, NDArray[Any]
         ] = {}  # gensim's values for each key, such as counts
-        self._row = 0
 
     @cached_property
     def _encoded(self) -> Keys:
@@ -70,9 +69,9 @@ class ArraySource(Source):
     def share_read(self) -> float | None:
         return self._row / len(self._encoded)
 
-    def _split(self, most_rows: int, again: bool) -> Iterator[Chunk]:
-        step = max(1, chunk_bytes(self.layout.dims) // (4 * self.layout.dims))
-        keys = self._encoded
-        for self._row in range(0, len(keys), step):
-            rows = slice(self._row, self._row + step)
-            yield ArrayChunk(self, self._row, Keys(keys.data, keys.starts[rows], keys.ends[rows]))
+    def _take(self, prefetched: None, first_row: int, most_rows: int) -> Chunk | None:
+        keys, step = self._encoded, chunk_bytes(self.layout.dims) // (4 * self.layout.dims)
+        if first_row == len(keys):
+            return None
+        rows = slice(first_row, first_row + step)
+        return ArrayChunk(self, first_row, Keys(keys.data, keys.starts[rows], keys.ends[rows]))

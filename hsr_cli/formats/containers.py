@@ -22,6 +22,7 @@ class Content:
     path: str
     stream: Stream
     share_read: Callable[[], float | None]
+    read_at: Callable[[Any, int], int] | None = None  # fills a buffer from a plain file
 
 
 def open_content(
@@ -35,7 +36,8 @@ def open_content(
     if file.isatty():
         raise OptionError(f"{name} is a terminal. Name a file, or pipe one in.")
     is_file = stat.S_ISREG(status.st_mode)
-    stream = closing.enter_context(Stream(name, file, _rewinder(file) if is_file else None))
+    plain = _PlainFile(name, file) if is_file else None
+    stream = raw = closing.enter_context(Stream(name, file, plain.rewind if plain else None))
     if stream.head(_MAGIC_BYTES).startswith((b"PK\3\4", b"PK\5\6")):
         archive = file if is_file else _copy_of(stream, closing)
         stream = _open_member(name, archive, member, qualifies, closing)
@@ -45,19 +47,33 @@ def open_content(
         stream = _unpacked(stream, closing)
 
     def share_read() -> float | None:
-        return file.tell() / status.st_size * stream.share_replayed() if is_file else None
+        return plain.position() / status.st_size * stream.share_replayed() if plain else None
 
-    return Content(path, stream, share_read)
+    return Content(path, stream, share_read, plain.read_at if plain and stream is raw else None)
 
 
-def _rewinder(file: IO[bytes]) -> Callable[[], IO[bytes]]:
-    start = file.tell()  # A shell may hand over a file that is partly read.
+class _PlainFile:
+    def __init__(self, name: str, file: IO[bytes]) -> None:
+        self._name, self._file = name, file
+        self._start = file.tell()  # A shell may hand over a file that is partly read.
+        self._reached = 0
 
-    def rewind() -> IO[bytes]:
-        file.seek(start)
-        return file
+    def rewind(self) -> IO[bytes]:
+        self._reached = self._file.seek(self._start)
+        return self._file
 
-    return rewind
+    def position(self) -> int:
+        return max(self._reached, self._file.tell())
+
+    def read_at(self, buffer: Any, offset: int) -> int:
+        start, filled = self._start + offset, 0
+        with os_errors_as(InputError, self._name):
+            while filled < len(buffer) and (
+                size := os.preadv(self._file.fileno(), [buffer[filled:]], start + filled)
+            ):
+                filled += size
+        self._reached = start + filled
+        return filled
 
 
 def _unpacked(packed: Stream, closing: ExitStack) -> Stream:

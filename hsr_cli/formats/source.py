@@ -1,10 +1,10 @@
 """What every format's reader gives the pipeline, and what the pipeline gives its writer."""
 
+import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -35,6 +35,7 @@ class Chunk(ABC):
 
     first_row: int
     starts_of_rows: Keys  # each span starts with a row's key and may run on into its values
+    _block: Block | None = None
 
     def __len__(self) -> int:
         return len(self.starts_of_rows)
@@ -43,9 +44,12 @@ class Chunk(ABC):
     def decode(self, rows: Indices | None = None) -> Block:
         """Check and decode these rows into new arrays, or all into the thread's scratch space."""
 
-    @cached_property
+    @property
     def block(self) -> Block:
-        return self.decode()
+        # Before Python 3.12, cached_property would let only one thread decode at a time.
+        if self._block is None:
+            self._block = self.decode()
+        return self._block
 
 
 class Source(ABC):
@@ -62,27 +66,52 @@ class Source(ABC):
         self.rows: int | None = None  # known after a whole pass
         self.warnings: dict[str, str] = {}  # by kind, since each pass meets them again
         self.is_pipe = False
-
-    @abstractmethod
-    def _split(self, most_rows: int, again: bool) -> Iterator[Chunk]: ...
+        self._row = 0
 
     @abstractmethod
     def share_read(self) -> float | None:
         """How far the current pass is, from 0 to 1, if that can be told."""
 
-    def chunks(self, *, again: bool) -> Iterator[Chunk]:
-        """Start a pass. `again` says that another will follow, so a pipe must be recorded."""
-        rows = 0
-        for chunk in self._split(self.limit or MAX_ROWS + 1, again):
-            rows += len(chunk)
-            yield chunk
+    @abstractmethod
+    def _take(self, prefetched: Any, first_row: int, most_rows: int) -> Chunk | None:
+        """The next rows, which may be none yet. None at the end."""
+
+    def _rewind(self, again: bool) -> None:  # noqa: B027
+        """Forget where the last pass stopped."""
+
+    def start_pass(self, *, again: bool) -> None:
+        """`again` says that another will follow, so a pipe must be recorded."""
+        self._row = 0
+        self._rewind(again)
+
+    def prefetch(self, number: int) -> Any:
+        """Whatever part of reading this chunk any thread can do out of turn."""
+        return None
+
+    def next_chunk(self, prefetched: Any) -> Chunk | None:
+        """None ends the pass."""
+        rows = self._row
         if rows > MAX_ROWS:
             raise InputError(f"{self.name}: more than {MAX_ROWS} rows, which is the limit.")
+        if rows != self.limit:
+            chunk = self._take(prefetched, rows, (self.limit or MAX_ROWS + 1) - rows)
+            if chunk is not None:
+                self._row += len(chunk)
+                return chunk
+            self._check_header(rows)
         if self.rows not in (None, rows):
             raise InputError(f"{self.name}: the file changed while it was being read.")
-        if rows != self.limit:
-            self._check_header(rows)
         self.rows = rows
+        return None
+
+    def chunks(self, *, again: bool) -> Iterator[Chunk]:
+        """A whole pass in this thread."""
+        self.start_pass(again=again)
+        for number in itertools.count():
+            if (chunk := self.next_chunk(self.prefetch(number))) is None:
+                return
+            if len(chunk):
+                yield chunk
 
     def _check_header(self, rows: int) -> None:
         promised = self.layout.promised_rows
@@ -106,5 +135,9 @@ class Encoder(Protocol):
 
 
 def first_non_finite_row(values: Vectors) -> int | None:
-    finite = np.isfinite(values)
-    return None if finite.all() else int(finite.all(axis=1).argmin())
+    flat = values.reshape(-1)
+    with np.errstate(all="ignore"):
+        if np.isfinite(flat @ flat):  # BLAS is the fastest way over the values.
+            return None
+    finite = np.isfinite(values).all(axis=1)
+    return None if finite.all() else int(finite.argmin())

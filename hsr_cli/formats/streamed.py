@@ -1,7 +1,7 @@
 """What the text and binary readers share: cutting a stream of bytes into chunks of whole rows."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable
 
 import numpy as np
 
@@ -11,12 +11,18 @@ from hsr_cli.formats.containers import Content
 from hsr_cli.formats.source import Chunk, Layout, Source, chunk_bytes
 from hsr_cli.scratch import scratch
 
+_CACHE_LINE = 64
+_HEADROOM = 1 << 16  # before a piece, for the unfinished row that ended the last one
+
+Piece = tuple[Bytes, int]  # a thread's buffer, and how many bytes follow its headroom
+
 
 class StreamedSource(Source):
     def __init__(self, content: Content, layout: Layout, limit: int | None, body: int) -> None:
         """`body` is where the first row starts."""
         super().__init__(content.stream.name, layout, limit)
-        self._content, self._body = content, body
+        self._content, self._stream, self._body = content, content.stream, body
+        self._step = chunk_bytes(layout.dims)
         self.is_pipe = content.stream.is_pipe
 
     @abstractmethod
@@ -27,32 +33,41 @@ class StreamedSource(Source):
     def _ending(self, rest: bytes, row: int) -> bytes:
         """What to add to the file's last bytes to make them a whole row, if they can be one."""
 
-    def _start_pass(self) -> None:
-        """Forget where the last pass stopped."""
-
     def share_read(self) -> float | None:
         return self._content.share_read()
 
-    def _split(self, most_rows: int, again: bool) -> Iterator[Chunk]:
-        stream = self._content.stream.rewind(again=again)
-        stream.read(self._body)
-        self._start_pass()
-        step = chunk_bytes(self.layout.dims)
-        rest, row, ended = b"", 0, False
-        while row < most_rows:
-            # Whichever thread asks for a chunk reads it into its own buffer.
-            data = scratch("input", np.uint8, len(rest) + step + kernels.SLACK)
-            size = len(rest)
-            data.data[:size] = rest
-            if not ended:
-                size += stream.readinto(data[size : size + step])
-                ended = size < len(rest) + step
-            chunk, taken = self._cut(data, size, row, most_rows - row)
-            rest = data[taken:size].tobytes()
-            if len(chunk):
-                row += len(chunk)
-                yield chunk
-            elif ended and rest:
-                rest += self._ending(rest, row)
-            elif ended:
-                return
+    def _rewind(self, again: bool) -> None:
+        self._stream.rewind(again=again).read(self._body)
+        self._rest, self._ended = b"", False
+
+    def prefetch(self, number: int) -> Piece | None:
+        if self._content.read_at is None:
+            return None
+        read_at, offset = self._content.read_at, self._body + number * self._step
+        return self._piece(lambda buffer: read_at(buffer, offset))
+
+    def _piece(self, read: Callable[[Bytes], int]) -> Piece:
+        buffer = scratch("input", np.uint8, _CACHE_LINE + _HEADROOM + self._step + kernels.SLACK)
+        # Some processors copy five times slower unless both sides start alike in a cache line.
+        buffer = buffer[(self._body - buffer.ctypes.data) % _CACHE_LINE :]
+        return buffer, read(buffer[_HEADROOM : _HEADROOM + self._step])
+
+    def _take(self, prefetched: Piece | None, first_row: int, most_rows: int) -> Chunk | None:
+        if not self._ended:
+            buffer, fresh = prefetched or self._piece(self._stream.readinto)
+            self._ended = fresh < self._step
+        elif self._rest:
+            self._rest += self._ending(self._rest, first_row)
+            buffer, fresh = self._piece(lambda _: 0)
+        else:
+            return None
+        rest = np.frombuffer(self._rest, np.uint8)
+        if len(rest) <= _HEADROOM:
+            data = buffer[_HEADROOM - len(rest) :]
+            data[: len(rest)] = rest
+        else:
+            data = np.concatenate([rest, buffer[_HEADROOM:]])
+        size = len(rest) + fresh
+        chunk, taken = self._cut(data, size, first_row, most_rows)
+        self._rest = data[taken:size].tobytes()
+        return chunk

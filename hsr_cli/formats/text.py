@@ -75,7 +75,8 @@ class TextSource(StreamedSource):
         self._first_line = self._line = first_line
         self._newline = newline
 
-    def _start_pass(self) -> None:
+    def _rewind(self, again: bool) -> None:
+        super()._rewind(again)
         self._line = self._first_line
 
     def _cut(self, data: Bytes, size: int, first_row: int, most_rows: int) -> tuple[Chunk, int]:

@@ -47,9 +47,7 @@ def run(kernel: str, *arguments: NDArray[Any] | int) -> int:
 @functools.cache
 def _load(kernel: str, kinds: tuple[str, ...], words: int) -> tuple[Callable[..., int], object]:
     """Return the callable, and the object that keeps its code in memory."""
-    # The loops over keys are over sooner than the GIL could be handed on and won back.
-    function_type = ctypes.PYFUNCTYPE if kernel.startswith("keys.") else ctypes.CFUNCTYPE
-    prototype = function_type(ctypes.c_int64, *[ctypes.c_int64] * words)
+    prototype = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * words)
     path = _cache_folder() / "-".join([kernel, *kinds])
     code = _read_cached(path)
     if code is None:

@@ -25,7 +25,7 @@ def fit(evidence: Evidence, options: FitOptions) -> Transform:
     spread = _with_unit_variances(moments.rescaling(moments.spectrum[0]))
     spread += damping**2 * np.eye(dims)
 
-    rows = ranked.vectors.any(axis=1).nonzero()[0][:_SIBLINGS_AMONG]
+    rows = np.flatnonzero(ranked.vectors.any(axis=1))[:_SIBLINGS_AMONG]
     units = unit_rows(ranked.vectors[rows].astype(np.float64))
     residuals = units - _sibling_means(units, (units - moments.mean) @ _inverse_root(spread))
     noise = _with_unit_variances((residuals.T * tempered_frequency(ranked.ranks[rows])) @ residuals)

@@ -9,7 +9,7 @@ from hsr_cli.block import key_text
 from hsr_cli.formats.detect import open_source
 from hsr_cli.formats.source import Chunk, MissingRows, Source, chunk_bytes
 from hsr_cli.options import ReadOptions
-from hsr_cli.pipeline.workers import run_in_order, usable_cores
+from hsr_cli.pipeline.workers import NoMoreItems, Stage, run_stages, usable_cores
 
 # Called with the pass's name, the rows done, and the share done if it is known.
 Progress = Callable[[str, int, float | None], None]
@@ -35,24 +35,36 @@ class Reader:
 
     def scan(self, name: str, collectors: Sequence[Collector], *, again: bool) -> int:
         """Returns the number of rows."""
-        rows = 0
+        source, rows = self.source, 0
 
-        def work(chunk: Chunk) -> tuple[int, list[Any]]:
-            return len(chunk), [collector.gather(chunk) for collector in collectors]
+        def take(prefetched: Any) -> Chunk:
+            if (chunk := source.next_chunk(prefetched)) is None:
+                raise NoMoreItems
+            return chunk
 
-        def deliver(result: tuple[int, list[Any]]) -> None:
+        def gather(chunk: Chunk) -> tuple[int, list[tuple[Collector, Any]]]:
+            return len(chunk), [(each, each.gather(chunk)) for each in collectors if len(chunk)]
+
+        def add(result: tuple[int, list[tuple[Collector, Any]]]) -> None:
             nonlocal rows
             rows += result[0]
-            for collector, gathered in zip(collectors, result[1], strict=True):
+            for collector, gathered in result[1]:
                 collector.add(gathered)
             if self.progress:
-                self.progress(name, rows, self.source.share_read())
+                self.progress(name, rows, source.share_read())
 
+        source.start_pass(again=again)
+        stages = (
+            Stage(source.prefetch),
+            Stage(take, in_order=True),
+            Stage(gather),
+            Stage(add, in_order=True),
+        )
         try:
-            run_in_order(self.source.chunks(again=again), work, deliver, self._threads(collectors))
+            run_stages(stages, self._threads(collectors))
         except MissingRows:
             if again:  # The pass may have skipped a damaged row that explains it.
-                for chunk in self.source.chunks(again=False):
+                for chunk in source.chunks(again=False):
                     chunk.decode()
             raise
         return rows

@@ -105,7 +105,7 @@ class Vocabulary:
         places = self.ranking.index.places
         keys = self._spelling.keys(self._frequencies.words)
         counts = np.repeat(self._frequencies.counts, len(self._spelling.tags))
-        return np.bincount([places[key] for key in keys], counts)
+        return np.bincount([places[key] for key in keys], counts).astype(np.float64)
 
     def frequencies(self, chunk: Chunk) -> Reals:
         """Each row's frequency, up to a common factor. A key that a given list lacks has 0."""

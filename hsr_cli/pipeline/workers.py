@@ -1,17 +1,27 @@
-"""Work on items in parallel and deliver the results in order.
+"""Run numbered items through stages on several threads.
 
-Each thread takes an item, works on it and delivers the result itself, so that a block stays in
-one core's cache from reading to writing, and at most one block a thread is in memory.
+A thread carries its item through every stage, so that a block stays in one core's cache from
+reading to writing, and at most one block a thread is in memory.
 """
 
 import itertools
 import os
 import threading
-from collections.abc import Callable, Iterator
-from typing import Generic, TypeVar
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+
+@dataclass(frozen=True)
+class Stage:
+    """`run` takes the stage before's result. The first takes the item's number."""
+
+    run: Callable[[Any], Any]
+    in_order: bool = False
+
+
+class NoMoreItems(Exception):
+    """A stage raises this to end the run, once the earlier items are through."""
 
 
 def usable_cores() -> int:
@@ -20,67 +30,58 @@ def usable_cores() -> int:
     return os.cpu_count() or 1
 
 
-def run_in_order(
-    items: Iterator[Item],
-    work: Callable[[Item], Result],
-    deliver: Callable[[Result], None],
-    threads: int,
-) -> None:
-    """Raises the earliest item's error, whatever the number of threads."""
-    relay = _Relay(items, work, deliver)
+def run_stages(stages: Sequence[Stage], threads: int) -> None:
+    """The last stage must be in order. Raises the earliest item's error, for any `threads`."""
+    relay = _Relay(stages)
     helpers = [threading.Thread(target=relay.run, daemon=True) for _ in range(threads - 1)]
     try:
         for helper in helpers:
             helper.start()
         relay.run()
-        for helper in helpers:
-            helper.join()
     finally:
         relay.stop()
         for helper in filter(threading.Thread.is_alive, helpers):
             helper.join()
-    if relay.error is not None:
+    if relay.error and not isinstance(relay.error, NoMoreItems):
         raise relay.error
 
 
-class _Relay(Generic[Item, Result]):
-    def __init__(
-        self,
-        items: Iterator[Item],
-        work: Callable[[Item], Result],
-        deliver: Callable[[Result], None],
-    ) -> None:
-        self._items, self._work, self._deliver = items, work, deliver
-        self._taking, self._tickets = threading.Lock(), itertools.count()
-        self._turn_changed, self._turn = threading.Condition(), 0
+class _Relay:
+    def __init__(self, stages: Sequence[Stage]) -> None:
+        self._stages, self._numbers = stages, itertools.count()
+        self._turns = [0] * len(stages)  # the item that each stage is waiting for
+        self._changed = threading.Condition()
         self._stopped = False
         self.error: Exception | None = None
 
     def run(self) -> None:
         while not self._stopped:
+            with self._changed:
+                number = next(self._numbers)
             try:
-                with self._taking:
-                    ticket = next(self._tickets)
-                    item = next(self._items)
-                result = self._work(item)
-                if self._await_turn(ticket):
-                    self._deliver(result)
-                    with self._turn_changed:
-                        self._turn += 1
-                        self._turn_changed.notify_all()
-            except StopIteration:
-                return
+                self._carry(number)
             except Exception as error:
-                if self._await_turn(ticket):
+                if self._await_turn(-1, number):
                     self.error = error
                     self.stop()
 
-    def _await_turn(self, ticket: int) -> bool:
-        with self._turn_changed:
-            self._turn_changed.wait_for(lambda: self._stopped or self._turn == ticket)
+    def _carry(self, number: int) -> None:
+        item: Any = number
+        for place, stage in enumerate(self._stages):
+            if stage.in_order and not self._await_turn(place, number):
+                return
+            item = stage.run(item)
+            if stage.in_order:
+                with self._changed:
+                    self._turns[place] += 1
+                    self._changed.notify_all()
+
+    def _await_turn(self, place: int, number: int) -> bool:
+        with self._changed:
+            self._changed.wait_for(lambda: self._stopped or self._turns[place] == number)
         return not self._stopped
 
     def stop(self) -> None:
-        with self._turn_changed:
+        with self._changed:
             self._stopped = True
-            self._turn_changed.notify_all()
+            self._changed.notify_all()
