@@ -109,7 +109,8 @@ def denoise(
     from hsr_cli.formats import keyed_vectors
 
     source = keyed_vectors.source_of("vectors", vectors)
-    values = _fit(source, method, FitOptions(**options), threads)._apply(source, threads)
+    model = _fit(source, method, FitOptions(**options), threads, again=True)
+    values = model._apply(source, threads)
     return keyed_vectors.build(source.keys, values, source.attributes)
 
 
@@ -138,7 +139,14 @@ def _one_blas_thread() -> AbstractContextManager[object]:
     return threadpool_limits(1, "blas")
 
 
-def _fit(source: ArraySource, method: str, options: FitOptions, threads: int | None) -> Model:
+def _fit(
+    source: ArraySource,
+    method: str,
+    options: FitOptions,
+    threads: int | None,
+    *,
+    again: bool = False,
+) -> Model:
     check_options([method], options)
     with _one_blas_thread(), reading(source, ReadOptions(threads=threads)) as reader:
-        return Model(fit_method(reader, method, options, again=False)[0])
+        return Model(fit_method(reader, method, options, again=again)[0])

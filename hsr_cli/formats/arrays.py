@@ -1,6 +1,7 @@
 """An embedding that is already in memory, or mapped into it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -61,8 +62,11 @@ class ArraySource(Source):
 
     @cached_property
     def _encoded(self) -> Keys:
+        keys: Any = self.keys[: self.limit]
+        with suppress(TypeError, UnicodeEncodeError):  # Plain text is three times as quick.
+            return Keys.of(list(map(str.encode, keys)))
         try:
-            return Keys.of([key_bytes(key) for key in self.keys[: self.limit]])
+            return Keys.of(list(map(key_bytes, keys)))
         except UnicodeEncodeError as error:
             raise InputError(f"{self.name}: the key {error.object!r} is not Unicode.") from error
 

@@ -77,7 +77,7 @@ CODECS = (
         ".gz",
         rb"\x1f\x8b\x08",
         lambda packed: _gzip().open(packed),
-        lambda data: _gzip().compress(data, compresslevel=1, mtime=0),
+        lambda data: _gzip().compress(data, compresslevel=2, mtime=0),
     ),
     Codec(
         "bzip2",

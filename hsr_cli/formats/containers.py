@@ -11,7 +11,7 @@ from typing import IO, Any
 
 from hsr_cli.errors import InputError, OptionError, os_errors_as
 from hsr_cli.formats.compression import codec_of_content
-from hsr_cli.formats.streams import Stream, no_room_for_copy
+from hsr_cli.formats.streams import Stream, no_room_for_copy, widen_pipe
 
 _MAGIC_BYTES = 16
 _MOST_MEMBERS = 1000
@@ -35,6 +35,7 @@ def open_content(
         status = os.fstat(file.fileno())
     if file.isatty():
         raise OptionError(f"{name} is a terminal. Name a file, or pipe one in.")
+    widen_pipe(file.fileno())
     is_file = stat.S_ISREG(status.st_mode)
     plain = _PlainFile(name, file) if is_file else None
     stream = raw = closing.enter_context(Stream(name, file, plain.rewind if plain else None))

@@ -10,6 +10,7 @@ from types import TracebackType
 from typing import Any
 
 from hsr_cli.errors import OutputError, os_errors_as
+from hsr_cli.formats.streams import widen_pipe
 
 _COPY_BYTES = 1 << 20
 _unfinished: set[str] = set()
@@ -41,6 +42,7 @@ class Output(io.RawIOBase):
         self._target, self._temporary = os.path.realpath(path), ""
         with self._errors():
             self._file = self._open(path)
+        widen_pipe(self._file.fileno())
 
     @property
     def is_stream(self) -> bool:

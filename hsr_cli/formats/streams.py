@@ -1,5 +1,6 @@
 """An input's bytes, readable from the start as often as a job needs, even from a pipe."""
 
+import fcntl
 import io
 import tempfile
 from collections.abc import Callable
@@ -26,7 +27,7 @@ class Stream(io.RawIOBase):
         self.name, self._live, self._reopen, self._packing = name, live, reopen, packing
         self._copy: Any = None
         if costly or reopen is None:
-            self._copy = tempfile.SpooledTemporaryFile(_RECORDED_IN_MEMORY)  # noqa: SIM115
+            self._copy = io.BytesIO()
         self._recording = True
         self._recorded = self._position = 0
 
@@ -66,9 +67,7 @@ class Stream(io.RawIOBase):
 
     def _read_some(self, view: memoryview) -> int:
         if self._position < self._recorded:
-            data = self._copy.read(len(view))
-            view[: len(data)] = data
-            return len(data)
+            return int(self._copy.readinto(view))
         try:
             size: int = self._live.readinto(view)
         except (HsrError, MemoryError):
@@ -88,6 +87,9 @@ class Stream(io.RawIOBase):
 
     def _record(self, data: memoryview) -> None:
         try:
+            if self._recorded <= _RECORDED_IN_MEMORY < self._recorded + len(data):
+                start, self._copy = self._copy.getvalue(), tempfile.TemporaryFile()  # noqa: SIM115
+                self._copy.write(start)
             self._copy.write(data)
             self._copy.flush()
             self._recorded += len(data)
@@ -105,6 +107,12 @@ class Stream(io.RawIOBase):
     def close(self) -> None:
         self._drop_copy()
         super().close()
+
+
+def widen_pipe(descriptor: int) -> None:
+    """Linux's default of 64 KB makes both ends wait for each other."""
+    with suppress(OSError, AttributeError):  # no pipe, or another system
+        fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, 1 << 20)
 
 
 def no_room_for_copy(name: str, error: OSError) -> InputError:

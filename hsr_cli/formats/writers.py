@@ -97,17 +97,24 @@ class _KeyedVectorsWriter:
     def __init__(self, source: Source, output: Output) -> None:
         self._source, self._output, self._codec = source, output, codec_of_name(output.name)
         self._keys: list[object] = []
-        self._values = bytearray()
+        self._rows = 0
 
     def start(self, rows: int) -> None:
-        pass
+        """A header's count is not trusted with memory."""
+        source = self._source
+        known = rows if source.rows or isinstance(source, ArraySource) else 0
+        self._values = np.empty((known, source.layout.dims), np.float32)
 
     def prepare(self, block: Block) -> Block:
         return block
 
     def add(self, prepared: Block) -> None:
-        self._keys += map(key_text, prepared.keys.to_list())
-        self._values += prepared.values.data
+        start, self._rows = self._rows, self._rows + len(prepared.keys)
+        if self._rows > len(self._values):
+            self._values.resize((self._rows, self._source.layout.dims), refcheck=False)
+        self._values[start : self._rows] = prepared.values
+        if not isinstance(self._source, ArraySource):
+            self._keys += map(key_text, prepared.keys.to_list())
 
     def write(self, data: Any) -> None:
         """gensim pickles into this."""
@@ -119,7 +126,7 @@ class _KeyedVectorsWriter:
     def finish(self, rows: int) -> None:
         from hsr_cli.formats import keyed_vectors
 
-        values = np.frombuffer(self._values, np.float32).reshape(rows, -1)
+        values = self._values
         if isinstance(source := self._source, ArraySource):
             vectors = keyed_vectors.build(source.keys[:rows], values, source.attributes)
         else:

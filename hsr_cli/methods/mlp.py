@@ -29,7 +29,8 @@ def _residual(predictors: Reals, targets: Reals, alpha: float) -> Affine:
     network = MLPRegressor(hidden_layer_sizes=(_HIDDEN_UNITS,), alpha=alpha, random_state=_SEED)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # The paper stops at 200 epochs too.
-        network.fit(predictors.T, targets.T if len(targets) > 1 else targets[0])
+        wanted = targets.T if len(targets) > 1 else targets[0]
+        network.fit(predictors.T.astype(np.float32), wanted.astype(np.float32))
     hidden = np.maximum(predictors.T @ network.coefs_[0] + network.intercepts_[0], 0)
     hidden -= hidden.mean(axis=0)
     # The intercept removes the mean of a row's coordinates.
