@@ -72,6 +72,8 @@ class Model:
 
     def _apply(self, source: ArraySource, threads: int | None) -> Vectors:
         check_width(self._transform, source)
+        if not len(source.keys):
+            return source.vectors.astype("float32")
         with _one_blas_thread(), reading(source, ReadOptions(threads=threads)) as reader:
             return transformed(reader, self._transform, len(source.keys))
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from gensim.test.utils import datapath
 
 from hsr_cli.lexicon.bundled import stop_words
-from hsr_cli.methods.evidence import CONTENT_WORDS
+from hsr_cli.methods import CONTENT_WORDS
 
 
 def benchmark_words() -> set[str]:

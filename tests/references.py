@@ -66,3 +66,28 @@ def zipfian_whitening(values, frequencies):
     centred = values - p @ values
     _, singular, right = np.linalg.svd(np.sqrt(p)[:, None] * centred, full_matrices=False)
     return centred @ right.T / singular @ right
+
+
+def unit(values):
+    return values / np.linalg.norm(values, axis=1, keepdims=True)
+
+
+def hsr_plus(keys, values, ranks=None):
+    """The five lines of docs/methods.md."""
+    from scipy.linalg import fractional_matrix_power as power
+
+    u, d = unit(values), values.shape[1]
+    r = np.arange(1, len(u) + 1) if ranks is None else np.array(ranks)
+    p, nu, identity = (r + 2.7) ** -0.75, min(1, d / 300), np.eye(d)
+    mu, spread = np.average(u, 0, p), np.cov(u.T, aweights=p)
+    spread *= d / np.trace(spread)
+    top = np.argsort(r)[:5000]
+    z = unit((u[top] - mu) @ power(spread + nu**2 * identity, -0.5))
+    e = u[top] - u[top][np.argsort(-z @ z.T)[:, 1:9]].mean(axis=1)
+    noise = e.T * p[top] @ e
+    noise *= d / np.trace(noise)
+    y = (u - mu) @ power(spread + 2 * nu * noise + nu**2 * identity, -0.5)
+    h = np.linalg.norm(paper_residual(u[[key in STOP for key in keys]], u, 2), axis=1)
+    rank = dict(zip(keys, r, strict=True))
+    r = np.array([min(rank[key], rank.get(key.lower(), np.inf), 10_000) for key in keys])
+    return unit(y) * (np.sqrt(d * h) * np.log(1 + r) / np.log(10_001))[:, None]

@@ -107,3 +107,11 @@ def test_endless_input_with_no_newline_is_refused():
         message = refusal("denoise", "-", "-o", "out", stdin=feeder.stdout)
         feeder.kill()
     assert "line 1 is longer than the limit" in message
+
+
+def test_own_lists_need_no_pass_after_a_pipes_last(tmp_path):
+    lists = save(tmp_path / "stop", "the\nof\n"), save(tmp_path / "ranked", "good\ntime\n")
+    options = "--stopwords", lists[0], "--frequencies", lists[1]
+    unordered = b"".join(reversed(SAMPLE.read_bytes().splitlines(keepends=True)))
+    piped = hsr("fit", "-", "-o", "-", *options, input=unordered).stdout
+    assert piped == hsr("fit", save(tmp_path / "in", unordered), "-o", "-", *options).stdout

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -23,6 +24,7 @@ def evaluator(given: Mapping[str, Any]) -> Iterator[Evaluator]:
     from hsr_cli.evaluation.downloads import DataFolder
     from hsr_cli.evaluation.runs import Evaluator
 
+    gc.enable()  # scikit-learn and NLTK do leave cycles.
     folder = DataFolder(given["data_dir"])
     if not given["quiet"]:
         folder.announce = lambda message: click.echo(message, err=True)

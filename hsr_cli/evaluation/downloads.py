@@ -14,6 +14,7 @@ import platformdirs
 from hsr_cli.errors import InputError
 
 GENSIM = "gensim:"
+CHECKSUMS = Path(__file__).with_name("checksums.txt")
 
 _GITHUB = "https://raw.githubusercontent.com"
 _SICK = f"{_GITHUB}/alvations/stasis/1fc82d8a9bc988b7d2ddedc8fc61b71ec2e69c4d/"
@@ -82,7 +83,7 @@ class DataFolder:
 
 def _is_intact(file: str, path: Path) -> bool:
     """pooch checks sums too, but two sets are known only by git's kind, which it lacks."""
-    sums = dict(map(str.split, Path(__file__).with_name("checksums.txt").read_text().splitlines()))
+    sums = dict(map(str.split, CHECKSUMS.read_text().splitlines()))
     try:
         data = path.read_bytes()
     except OSError:

@@ -96,9 +96,12 @@ def _gain_axis(tasks: Mapping[str, Mapping[str, float]]) -> Axis:
 
 def _spectrum(table: Table) -> Reals:
     """The logarithm of each direction's share of the rows' energy, largest first."""
-    rows = table.values[:FIRST_ROWS].astype(np.float64)
+    rows = table.values[:FIRST_ROWS]
+    rows = rows / (np.abs(rows).max() or 1)
     energies = np.linalg.eigvalsh(rows.T @ rows if len(rows) > rows.shape[1] else rows @ rows.T)
-    return np.log10(np.maximum(energies[::-1][:_DIRECTIONS] / (energies.sum() or 1), 1e-4))
+    return np.log10(
+        np.maximum(energies[::-1][:_DIRECTIONS].astype(float) / (energies.sum() or 1), 1e-4)
+    )
 
 
 def _spectrum_axis(spectra: Mapping[str, Reals]) -> Axis:

@@ -21,6 +21,10 @@ _WANTED = {"index_to_key", "index2word", "index2entity", "vectors", "syn0", "exp
 
 
 def source_of(name: str, vectors: KeyedVectors, limit: int | None = None) -> ArraySource:
+    if not isinstance(vectors, KeyedVectors):
+        raise InputError(
+            f"{name}: expected KeyedVectors, such as a model's .wv, not {type(vectors)}."
+        )
     source = ArraySource(name, vectors.index_to_key, vectors.vectors, limit)
     source.attributes = dict(vectors.expandos)
     return source

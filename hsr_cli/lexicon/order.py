@@ -8,8 +8,8 @@ import numpy as np
 from hsr_cli.block import Indices, KeyIndex, Keys, Reals
 from hsr_cli.lexicon import bundled
 
-# In standard errors. A shuffled file passes about once in ten thousand tries.
-_CLEAR_TREND = 3.9
+_CLEAR_TREND = 3.9  # standard errors
+_FEWEST_STOP_WORDS = 10  # Fewer can make a trend by chance.
 
 
 class Ranking:
@@ -41,8 +41,9 @@ def in_frequency_order(first_words: Sequence[str]) -> bool:
     if len(words) < 2 or by_length or _is_alphabetical(words[:100]):
         return False
     listed = set().union(*map(bundled.stop_words, bundled.languages()))
-    trends = _trend(lengths), _trend([word not in listed for word in words])
-    return max(trends) > _CLEAR_TREND
+    is_content = [word not in listed for word in words]
+    has_stop_words = is_content.count(False) >= _FEWEST_STOP_WORDS
+    return max(_trend(lengths), has_stop_words * _trend(is_content)) > _CLEAR_TREND
 
 
 def _is_alphabetical(words: Sequence[str]) -> bool:

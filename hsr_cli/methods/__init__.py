@@ -10,6 +10,8 @@ from hsr_cli.options import FitOptions, check_choice, flag
 # The part of the evidence that the survey must collect.
 Need = Literal["stop_words", "content_words", "ranked_words", "moments", "weighted_moments"]
 
+CONTENT_WORDS = 1000  # predict the stop words, in the second step
+
 _PREDICTORS: tuple[Need, ...] = ("stop_words", "content_words")
 _SPELLING = ("key_prefix", "key_tags")
 _LISTS = ("language", "stopwords", "frequencies", *_SPELLING)
@@ -22,6 +24,7 @@ class Method:
     needs: tuple[Need, ...]
     options: tuple[str, ...] = ()
     max_dims: int = 4096  # for a decomposition of the whole covariance
+    content_words: int = CONTENT_WORDS
 
     def takes(self, option: str) -> bool:
         return option == "keep" or option in self.options
@@ -30,7 +33,7 @@ class Method:
 METHODS = {
     "hsr": Method("ridge", _PREDICTORS, _REGRESSION, max_dims=16_384),
     "hsr-plus": Method("plus", ("stop_words", "ranked_words"), _LISTS),
-    "hsr-mlp": Method("mlp", _PREDICTORS, _REGRESSION),
+    "hsr-mlp": Method("mlp", _PREDICTORS, _REGRESSION, content_words=2 * CONTENT_WORDS),
     "abtt": Method("abtt", ("moments",), ("components",)),
     "cn": Method("conceptor", ("moments",)),
     "sb": Method("search_beta", ("moments",)),

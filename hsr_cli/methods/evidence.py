@@ -10,7 +10,6 @@ from hsr_cli.block import Indices, Reals, Vectors
 from hsr_cli.errors import FitError
 from hsr_cli.lexicon.order import frequency_of_rank
 
-CONTENT_WORDS = 1000
 RANKED_WORDS = 10_000
 
 # Variance below this share of the largest is the rounding of the file's own values.
@@ -20,7 +19,7 @@ _NEGLIGIBLE = 1e-9
 @dataclass(frozen=True)
 class Predictors:
     stop: Reals
-    content: Reals  # the most frequent content words
+    content: Reals  # the most frequent content words, in order
     stop_keys: list[bytes]  # every spelling that counts as a stop word, in the file or not
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from hsr_cli.block import Reals
 from hsr_cli.errors import FitError
+from hsr_cli.methods import CONTENT_WORDS
 from hsr_cli.methods.evidence import Predictors
 from hsr_cli.options import FitOptions
 from hsr_cli.transform import Affine, Settings, Transform
@@ -29,6 +30,7 @@ def two_steps(step: Step, predictors: Predictors, options: FitOptions) -> Transf
     main = step(stop, content, alpha)
     if options.one_step:
         return Transform(main, settings=settings)
+    content = content[:CONTENT_WORDS]
     alpha_stop = auto if options.alpha_stop == "auto" else float(options.alpha_stop or alpha)
     settings |= {"alpha_stop": alpha_stop, "content_words": len(content)}
     return Transform(main, step(content, stop, alpha_stop), predictors.stop_keys, settings=settings)

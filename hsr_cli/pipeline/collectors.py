@@ -73,8 +73,10 @@ class ListedRows:
                 self.vectors.setdefault(key, vector)
 
     def block(self, dims: int) -> Block:
-        values = np.array(list(self.vectors.values()), np.float32).reshape(-1, dims)
-        return Block(Keys.of(list(self.vectors)), values)
+        """Hands the rows over, so that they are not in memory twice."""
+        keys, values = Keys.of(list(self.vectors)), list(self.vectors.values())
+        self.vectors = {}
+        return Block(keys, np.array(values, np.float32).reshape(-1, dims))
 
 
 class FrequentRows:

@@ -12,7 +12,6 @@ from hsr_cli.errors import FitError, counted, quoted
 from hsr_cli.formats.source import Chunk
 from hsr_cli.methods import METHODS, Need
 from hsr_cli.methods.evidence import (
-    CONTENT_WORDS,
     RANKED_WORDS,
     Moments,
     Predictors,
@@ -32,8 +31,10 @@ class Survey:
     def __init__(self, reader: Reader, options: FitOptions) -> None:
         self._reader, self._options = reader, options
         self._vocabulary = Vocabulary(reader, options)
+        self._language: str | None = None
         self._stop: ListedRows | None = None
         self._frequent: dict[Need, FrequentRows] = {}
+        self._content_words = 0
         self._sums: dict[Need, MomentSums] = {}
         self._kept = ListedRows(self._vocabulary.kept_keys)
         self.duplicates = Duplicates()
@@ -48,9 +49,11 @@ class Survey:
             vocabulary.require_frequencies()
         if "stop_words" in needs:
             self._stop = ListedRows(vocabulary.stop_keys())
+            self._language = vocabulary.language
         if "content_words" in needs:
+            self._content_words = max(self._content_words, METHODS[method].content_words)
             self._frequent["content_words"] = FrequentRows(
-                vocabulary.content_ranking(), CONTENT_WORDS, vocabulary.any_case_stop_keys()
+                vocabulary.content_ranking(), self._content_words, vocabulary.any_case_stop_keys()
             )
         if "ranked_words" in needs:
             self._frequent["ranked_words"] = FrequentRows(vocabulary.ranking, RANKED_WORDS)
@@ -96,7 +99,7 @@ class Survey:
     def _settings(self, method: str) -> Settings:
         settings: Settings = {}
         if "stop_words" in METHODS[method].needs:
-            settings["language"] = self._vocabulary.language
+            settings["language"] = self._language
             settings["stop_words"] = len(self.stop_vectors())
         if METHODS[method].takes("frequencies"):
             settings["own_frequencies"] = self._vocabulary.has_frequencies

@@ -24,17 +24,16 @@ class Vocabulary:
         self._own_stop_words = None if stopwords is None else read_words(stopwords)
         self._frequencies = None if frequencies is None else read_frequencies(frequencies)
         self.kept_keys = [] if options.keep is None else [*map(key_bytes, read_words(options.keep))]
-
-    @cached_property
-    def _first_keys(self) -> list[str]:
-        return self._reader.first_keys()
-
-    @cached_property
-    def _spelling(self) -> Spelling:
-        return Spelling.of(self._first_keys, self._options.key_prefix, self._options.key_tags)
+        self._first_keys = reader.first_keys()
+        self._spelling = Spelling.of(self._first_keys, options.key_prefix, options.key_tags)
+        # By the user's list if there is one, else by row.
+        self.ranking = Ranking(
+            self._spelling.keys(self._frequencies.words) if self._frequencies else []
+        )
 
     @cached_property
     def language(self) -> str | None:
+        """May take a pass of its own, so it must be asked before the others start."""
         if self._named not in (None, "auto"):
             return self._named
         found = language.language_of_first_words(self._spelling.words(self._first_keys))
@@ -70,11 +69,6 @@ class Vocabulary:
 
     def any_case_stop_keys(self) -> list[bytes]:
         return self._spelling.any_case_keys(self._stop_words)
-
-    @cached_property
-    def ranking(self) -> Ranking:
-        """By the user's list if there is one, else by row."""
-        return Ranking(self._spelling.keys(self._frequencies.words) if self._frequencies else [])
 
     def content_ranking(self) -> Ranking:
         """English has a bundled list, so that its rows may be in any order."""

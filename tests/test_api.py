@@ -1,0 +1,75 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+from helpers import SAMPLE, hsr, worst_error
+from references import paper_hsr
+
+import hsr_cli
+
+
+def test_denoise_keyed_vectors(sample, capfd):
+    vectors = KeyedVectors.load_word2vec_format(SAMPLE, no_header=True)
+    vectors.set_vecattr("good", "count", 4242)
+    before = vectors.most_similar("good")
+    found = hsr_cli.denoise(vectors)
+    assert worst_error(found.vectors, paper_hsr(*sample), sample[1]) < 2e-5
+    assert found.get_vecattr("good", "count") == 4242
+    word, cosine = found.most_similar("good")[0]
+    assert cosine == pytest.approx(found.similarity("good", word), abs=1e-5)
+    found.add_vectors(["teapot"], found.vectors[:1])
+    found.set_vecattr("good", "count", 1)
+    assert np.array_equal(vectors.vectors, sample[1]) and "teapot" not in vectors
+    assert (vectors.most_similar("good"), vectors.get_vecattr("good", "count")) == (before, 4242)
+    assert capfd.readouterr() == ("", "")
+
+
+def test_denoise_file_is_the_command(tmp_path, capfd):
+    summary = hsr_cli.denoise_file(SAMPLE, tmp_path / "out", alpha=9, keep=["absent"])
+    assert (tmp_path / "out").read_bytes() == hsr("denoise", SAMPLE, "-o", "-", "--alpha", 9).stdout
+    assert (summary.rows, summary.settings["alpha"], len(summary.warnings)) == (2237, 9, 1)
+    assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("form", [np.float64, np.asfortranarray, np.ndarray.tolist])
+def test_arrays_of_any_form_and_lists_in_memory(small, form):
+    keys, values = small
+    words, stop = np.array([key.decode() for key in keys]), {"the", "of", "good"}
+    hsr_cli.fit(words, form(values), alpha=50, stopwords=stop, frequencies={"time": 2}).save("m")
+    expected = paper_hsr(keys, values, stop={word.encode() for word in stop})
+    assert worst_error(hsr_cli.load("m").apply(words, form(values)), expected, values) < 2e-5
+
+
+def test_no_rows_give_no_rows(small):
+    assert hsr_cli.fit(*small).apply([], small[1][:0]).shape == (0, 16)
+
+
+@pytest.mark.parametrize(
+    ("call", "kind"),
+    [
+        (lambda k, v: hsr_cli.fit(k[1:], v), hsr_cli.InputError),
+        (lambda k, v: hsr_cli.fit(k, v[0]), hsr_cli.InputError),
+        (lambda k, v: hsr_cli.fit(k, v.astype(np.float64) * 1e60), hsr_cli.InputError),
+        (lambda k, v: hsr_cli.fit(k, v, "pca"), hsr_cli.OptionError),
+        (lambda k, v: hsr_cli.fit(k, v, "cn", alpha=1), hsr_cli.OptionError),
+        (lambda k, v: hsr_cli.fit(k, v, language="klingon"), hsr_cli.OptionError),
+        (lambda k, v: hsr_cli.fit(k, v, stopwords=["zzz"]), hsr_cli.FitError),
+        (lambda k, v: hsr_cli.fit(k, v).apply(k, v[:, :3]), hsr_cli.ModelError),
+        (lambda k, v: hsr_cli.fit(k, v).save("absent/model.npz"), hsr_cli.OutputError),
+        (lambda k, v: hsr_cli.load("absent"), hsr_cli.ModelError),
+        (lambda k, v: hsr_cli.denoise(v), hsr_cli.InputError),
+        (lambda k, v: hsr_cli.denoise_file("absent", "out"), hsr_cli.InputError),
+    ],
+)
+def test_errors_are_the_packages_own(small, call, kind):
+    with pytest.raises(kind):
+        call(*small)
+
+
+def test_import_loads_nothing_slow():
+    script = "import sys, hsr_cli; print('numpy' in sys.modules, hsr_cli.__version__)"
+    loaded, version = subprocess.check_output([sys.executable, "-c", script]).split()
+    assert loaded == b"False"
+    assert version in hsr("--version").stdout

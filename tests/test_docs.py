@@ -1,0 +1,78 @@
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from helpers import ROOT, SAMPLE, hsr, load, worst_error
+
+from hsr_cli import cli
+from hsr_cli.evaluation.suites import SUITE_NAMES
+from hsr_cli.methods import METHODS
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def page(name):
+    return (ROOT / name).read_text("utf-8")
+
+
+def blocks(name, language):
+    return re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
+
+
+@pytest.mark.parametrize("name", cli.hsr.commands)
+def test_every_command_and_option_is_documented(name):
+    reference = page("docs/commands.md")
+    assert f"hsr {name} " in reference
+    for parameter in cli.hsr.commands[name].params:
+        for flag in parameter.opts:
+            assert not flag.startswith("-") or re.search(rf"`{flag}[ `]", reference), flag
+    assert f"Example:\n    hsr {name} " in hsr(name, "-h").stdout.decode()
+
+
+def test_every_method_and_suite_is_documented():
+    assert all(f"`{method}`" in page("docs/methods.md") for method in METHODS)
+    assert all(f"`{suite}`" in page("docs/evaluation.md") for suite in SUITE_NAMES)
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_lead_somewhere(path):
+    for target in re.findall(r"\]\((?!http)([^)#]+)", path.read_text("utf-8")):
+        assert (path.parent / target).exists(), target
+
+
+def test_python_examples():
+    shutil.copy(SAMPLE, "glove.txt")
+    names = {}
+    for example in blocks("docs/python.md", "python"):
+        exec(example, names)
+    assert names["weights"].shape == (len(names["keys"]), 300)
+    assert names["weights"].dtype == "float32" and not names["weights"][0].any()
+
+
+@pytest.fixture
+def hsr_on_path(monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
+
+
+@pytest.mark.usefixtures("hsr_on_path")
+def test_the_readmes_makefile_has_nothing_to_do_the_second_time(small_file):
+    Path("Makefile").write_text(blocks("README.md", "make")[0])
+    Path("vectors").mkdir()
+    for name in "a.txt", "b.txt":
+        shutil.copy(small_file, Path("vectors", name))
+    subprocess.run(["make", "-j2"], check=True)
+    assert sorted(path.name for path in Path("denoised").iterdir()) == ["a.txt", "b.txt"]
+    assert subprocess.run(["make", "--question"]).returncode == 0
+
+
+@pytest.mark.usefixtures("hsr_on_path")
+def test_the_sharding_example():
+    shutil.copy(SAMPLE, "glove.txt")
+    script = next(block for block in blocks("docs/models.md", "sh") if "xargs" in block)
+    subprocess.run(["sh", "-ec", script.replace("500000", "500")], check=True)
+    hsr("denoise", "glove.txt", "-o", "whole")
+    assert load("glove.hsr.txt")[0] == load("whole")[0]
+    assert worst_error(load("glove.hsr.txt")[1], load("whole")[1]) < 3e-5

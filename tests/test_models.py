@@ -1,0 +1,96 @@
+import random
+
+import numpy as np
+import pytest
+from helpers import ROOT, SAMPLE, binary, glove, hsr, load, refusal, save, worst_error
+
+import hsr_cli
+from hsr_cli.methods import METHODS
+
+FIXTURES = ROOT / "tests" / "models"
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_shard_gets_the_rows_of_the_whole(sample, tmp_path, method):
+    options = "--method", method, "--keep", save(tmp_path / "keep", "good\n")
+    hsr("denoise", SAMPLE, "-o", "whole", "--save-model", "saved.npz", *options)
+    whole = (tmp_path / "whole").read_bytes()
+    assert hsr("apply", "saved.npz", SAMPLE, "-o", "-").stdout == whole
+    keys, rows = sample[0], [*range(2236, 0, -7), sample[0].index(b"good")]
+    shard = glove([keys[row] for row in rows], sample[1][rows])
+    hsr("apply", "saved.npz", "-", "-o", "shard", input=shard)
+    assert worst_error(load("shard")[1], load("whole")[1][rows]) < 3e-5
+
+
+def test_fit_saves_what_denoise_saves(small_file, tmp_path):
+    hsr("fit", small_file, "-o", "fitted", "--alpha", 3)
+    hsr("denoise", small_file, "-o", "out", "--alpha", 3, "--save-model", "saved")
+    assert (tmp_path / "fitted").read_bytes() == (tmp_path / "saved").read_bytes()
+    with np.load("fitted", allow_pickle=False) as entries:
+        assert (entries["version"], entries["method"]) == (1, "hsr")
+        assert '"alpha": 3.0' in str(entries["settings"])
+
+
+def test_fit_checks_rows_that_it_does_not_use(tmp_path):
+    source = save(tmp_path / "in", SAMPLE.read_bytes() + b"cut 0.5\n")
+    assert "line 2238" in refusal("fit", source, "-o", "model.npz")
+
+
+def test_a_stop_word_added_later_is_known_as_one(small_file, small):
+    hsr("fit", small_file, "-o", "model.npz")
+    later = glove([b"the", b"yourselves", b"teapot"], small[1][[0, 0, 0]])
+    hsr("apply", "model.npz", "-", "-o", "out", input=later)
+    the, absent_stop_word, content = load("out")[1]
+    assert np.allclose(the, absent_stop_word, atol=1e-5) and not np.allclose(
+        the, content, atol=0.01
+    )
+
+
+def test_a_wrong_header_already_sent_is_an_error(small_file, small):
+    hsr("fit", small_file, "-o", "model.npz")
+    low = binary(*small, extra_rows=-1)
+    assert "header count" in refusal("apply", "model.npz", "-", "-o", "-", input=low)
+    hsr("apply", "model.npz", "-", "-o", "out", input=low)
+    assert load("out", "binary")[0] == small[0]
+
+
+def test_wrong_width_newer_version_and_other_files(small_file):
+    hsr("fit", small_file, "-o", "model.npz")
+    assert "fitted on 16" in refusal("apply", "model.npz", SAMPLE, "-o", "out")
+    assert "not a model" in refusal("apply", small_file, "model.npz", "-o", "out")
+    entries = dict(np.load("model.npz"))
+    for change, cause in [
+        ({"version": 2}, "Upgrade hsr"),
+        ({"special_matrix": np.ones((3, 3), "f4")}, "damaged"),
+        ({"main_matrix": np.full((16, 16), np.nan, "f4")}, "damaged"),
+        ({"method": np.array([print])}, "damaged"),
+    ]:
+        np.savez("changed.npz", **entries | change)
+        assert cause in refusal("apply", "changed.npz", small_file, "-o", "out")
+
+
+def test_a_damaged_model_is_refused_or_unharmed(small, tmp_path):
+    model = hsr_cli.fit(*small)
+    model.save("model.npz")
+    data, expected, chance = (
+        (tmp_path / "model.npz").read_bytes(),
+        model.apply(*small),
+        random.Random(0),
+    )
+    refused = 0
+    for _ in range(400):
+        damaged = bytearray(data)
+        damaged[chance.randrange(len(data))] ^= 1 << chance.randrange(8)
+        try:
+            found = hsr_cli.load(save(tmp_path / "damaged", bytes(damaged))).apply(*small)
+            assert np.array_equal(found, expected)
+        except hsr_cli.ModelError:
+            refused += 1
+    assert refused > 200
+
+
+@pytest.mark.parametrize("method", ["hsr", "abtt", "hsr-plus"])
+def test_version_1_models_still_apply(method):
+    """Never regenerate these: users have such files."""
+    hsr("apply", FIXTURES / f"v1-{method}.npz", FIXTURES / "words.txt", "-o", "out", "--digits", 9)
+    assert worst_error(load("out")[1], load(FIXTURES / f"v1-{method}.txt")[1]) < 1e-5
