@@ -9,7 +9,6 @@ from hsr_cli.block import Indices, KeyIndex, Keys, Reals
 from hsr_cli.lexicon import bundled
 
 _CLEAR_TREND = 3.9  # standard errors
-_FEWEST_STOP_WORDS = 10  # Fewer can make a trend by chance.
 
 
 class Ranking:
@@ -42,7 +41,7 @@ def in_frequency_order(first_words: Sequence[str]) -> bool:
         return False
     listed = set().union(*map(bundled.stop_words, bundled.languages()))
     is_content = [word not in listed for word in words]
-    has_stop_words = is_content.count(False) >= _FEWEST_STOP_WORDS
+    has_stop_words = 3 * is_content[:100].count(False) >= len(words[:100])
     return max(_trend(lengths), has_stop_words * _trend(is_content)) > _CLEAR_TREND
 
 
