@@ -4,8 +4,10 @@ import csv
 import json
 import os
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice, pairwise
 
 from hsr_cli.errors import InputError, os_errors_as
@@ -15,6 +17,7 @@ from hsr_cli.options import FilePath
 _SEPARATORS = "\t;,| "
 _ROWS_SAMPLED = 200
 _NUMBER = re.compile(r"[-+−]?(?:\d[\d.,'’ \xa0\u202f]*|[.,]\d+)(?:[eE][-+]?\d+)?")
+_NOT_A_NAME = re.compile(r"(?i)\b\d+\b|^(#.*|[-?]+|-?(nan|n/?a|null|none|inf(inity)?))$")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:[.,'’ \xa0\u202f]\d{3})+")
 
 
@@ -22,6 +25,21 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}(?:[.,'’ \xa0\u202f]\d{3})+")
 class Row:
     line: int
     cells: list[str]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Which columns hold text, and which numbers."""
+
+    texts: tuple[int, ...]
+    numbers: tuple[int, ...]
+    spaced: bool = field(compare=False)  # whether the first text has a space
+
+    @classmethod
+    def of(cls, cells: list[str]) -> "Layout":
+        numbers = tuple(place for place, cell in enumerate(cells) if is_number(cell))
+        texts = tuple(place for place, cell in enumerate(cells) if cell and place not in numbers)
+        return cls(texts, numbers, bool(texts) and " " in cells[texts[0]])
 
 
 def read_lines(path: FilePath) -> list[str]:
@@ -44,22 +62,52 @@ def read_lines(path: FilePath) -> list[str]:
     return re.split(r"\r\n?|\n", text)
 
 
-def read_table(lines: list[str], fits: Callable[[list[str]], bool]) -> list[Row]:
-    """Split the rows in whichever way makes most of them fit. Blank rows are left out."""
+def read_table(lines: list[str], fits: Callable[[Layout], bool]) -> tuple[list[Row], Layout | None]:
+    """Split the rows in whichever way gives most of them one layout that fits, if any does."""
 
-    def misfits(way: tuple[str, bool]) -> float:
+    def agreement(way: tuple[str, bool]) -> tuple[float, Layout | None]:
         try:
             rows = list(islice(_rows(lines, *way), _ROWS_SAMPLED))
         except csv.Error:
-            return 2
-        return sum(not fits(row.cells) for row in rows) / max(1, len(rows))
+            return 0, None
+        layouts = Counter(Layout.of(row.cells) for row in rows)
+        shares = ((count / len(rows), layout) for layout, count in layouts.items() if fits(layout))
+        return max(shares, key=lambda pair: pair[0], default=(0, None))
 
     ways = [(separator, quotes) for separator in _SEPARATORS for quotes in (True, False)]
-    separator, quotes = min(ways, key=misfits)
+    found = {way: agreement(way) for way in ways}
+    separator, quotes = best = max(ways, key=lambda way: found[way][0])
     try:
-        return list(_rows(lines, separator, quotes))
+        rows = list(_rows(lines, separator, quotes))
     except csv.Error:  # Further down, a quotation mark is a word or opens a sentence.
-        return list(_rows(lines, separator, quotes=False))
+        rows = list(_rows(lines, separator, quotes=False))
+    return rows, found[best][1]
+
+
+def split_header(rows: list[Row], layout: Layout) -> tuple[list[str], list[Row]]:
+    """The columns' names and the rows below, less titles and comments. Damaged rows stay in."""
+    header: list[str] = []
+    body: list[Row] = []
+    for row in rows:
+        is_whole = len(row.cells) > max(*layout.texts[:2], *layout.numbers)
+        numbers = [row.cells[column] for column in layout.numbers] if is_whole else [""]
+        if all(map(is_number, numbers)):
+            body.append(row)
+        elif row.cells[0].startswith("#"):
+            continue
+        elif body or (is_whole and _is_damaged(row, layout, numbers[-1], header)):
+            body.append(row)
+        else:
+            header = row.cells
+    return header, body
+
+
+def _is_damaged(row: Row, layout: Layout, number: str, above: list[str]) -> bool:
+    """Whether this is data with a bad number, and not a title or the columns' names."""
+    if not number:
+        has_pair = len(layout.texts) > 1 and all(row.cells[column] for column in layout.texts[:2])
+        return has_pair or sum(map(bool, above)) > 1
+    return bool(_NOT_A_NAME.search(number))
 
 
 def _rows(lines: list[str], separator: str, quotes: bool) -> Iterator[Row]:
@@ -80,7 +128,12 @@ def _rows(lines: list[str], separator: str, quotes: bool) -> Iterator[Row]:
 
 
 def is_number(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell))
+    return bool(_NUMBER.fullmatch(_narrow(cell)))
+
+
+def _narrow(cell: str) -> str:
+    """East Asian keyboards type digits and points at full width."""
+    return cell if cell.isascii() else unicodedata.normalize("NFKC", cell)
 
 
 def counts_rows(column: list[float]) -> bool:
@@ -90,7 +143,7 @@ def counts_rows(column: list[float]) -> bool:
 
 def read_numbers(name: str, rows: Sequence[Row], column: int, *, counts: bool) -> list[float]:
     """Read a column with decimal points or commas. For `counts`, 1,234 and 1.234 are thousands."""
-    cells = [row.cells[column] for row in rows]
+    cells = [_narrow(row.cells[column]) for row in rows]
     if counts and all(cell.isdecimal() or _GROUPED.fullmatch(cell) for cell in cells):
         return [float(cell if cell.isdecimal() else re.sub(r"\D", "", cell)) for cell in cells]
     decimal = "." if any("." in cell for cell in cells) else ","

@@ -124,6 +124,8 @@ def test_sentences_follow_the_protocol(vectors, tmp_path):
         ROWS.encode("utf-16"),
         "".join(f'"{gold}","{a}","{b}"\n' for a, b, gold in PAIRS),
         ",a,b,s\n" + "".join(f"{n},{a},{b},{gold}\n" for n, (a, b, gold) in enumerate(PAIRS)),
+        "id,word1,word2,POS,sim\n" + "".join(f"p{a},{a},{b},N,{gold}\n" for a, b, gold in PAIRS),
+        ROWS.replace("2.5", "２．５"),
         "a,b,sd,score\n" + "".join(f"{a},{b},0.5,{gold}\n" for a, b, gold in PAIRS),
     ],
 )
@@ -137,6 +139,9 @@ def test_own_tasks_as_people_save_them(tmp_path, saved):
         (ROWS + "lonely\t3\n", "line 8"),
         (ROWS + "a\tb\thigh\n", "line 8"),
         (ROWS.replace("\t", ",").replace(".", ","), "decimals need a point"),
+        ("a\tb\tscore\ngood\tday\tn/a\n" + ROWS, "line 2"),
+        ("good\tday\t\n" + ROWS, "line 1"),
+        (ROWS.replace("\n", "\tnote\n"), "'word1' and 'word2'"),
         ("just\nwords\n", "no rows of two words"),
     ],
 )

@@ -138,6 +138,8 @@ def test_a_list_in_other_case_gives_the_same_result(small_file, tmp_path, case):
         ("--stopwords", "\n\n", "no words"),
         ("--stopwords", b"PK\3\4\0\0\0", "not plain text"),
         ("--frequencies", "good 5\nof many\nand 3\nto 2\n", "line 2 has 'many'"),
+        ("--frequencies", "word,count\ngood,NaN\nof,3\nto,2\n", "line 2 has 'NaN'"),
+        ("--frequencies", "word,count\ngood,\nof,3\nto,2\n", "line 2 has ''"),
         ("--frequencies", "good 5\nof -3\n", "'of' has the count -3"),
         ("--frequencies", "qqq 5\nzzz 3\n", "none of its content words"),
     ],

@@ -1,67 +1,67 @@
 """A user's own task: rows of two words or two sentences, and a score."""
 
-from collections import Counter
+import re
+from collections.abc import Iterable
 
 from hsr_cli import tables
 from hsr_cli.errors import InputError
 from hsr_cli.evaluation.readers import sentence_pairs
 from hsr_cli.evaluation.tasks import Task, WordPairs
 
-_SCORE_NAMES = ("score", "sim", "gold", "mean", "related", "rating", "label")
-
-Columns = tuple[int, int, tuple[int, ...]]
+_SCORE_NAME = re.compile(r"(?i)score|^sim|gold|mean|related|rating|label")
+_TEXT_NAME = re.compile(r"(?i)(word|term|sent|text|question)\w*?[ _-]?[12ab]$|^(first|second)\b")
 
 
 def read_task(path: str, cased: bool) -> Task:
-    rows = tables.read_table(tables.read_lines(path), lambda cells: _columns(cells) is not None)
-    layouts = Counter(filter(None, (_columns(row.cells) for row in rows)))
-    if not layouts:
+    rows, layout = tables.read_table(tables.read_lines(path), _is_scored_pair)
+    if layout is None:
         raise InputError(
-            f"{path}: no rows of two words or sentences and a score. Separate the three with "
-            "tabs, commas or semicolons, and leave out other columns of text."
+            f"{path}: no rows of two words or sentences and a score, between tabs, commas or "
+            "semicolons."
         )
-    first, second, numbers = layouts.most_common(1)[0][0]
-
-    def is_scored(row: tables.Row) -> bool:
-        is_whole = len(row.cells) > max(second, *numbers) and row.cells[first] and row.cells[second]
-        return bool(is_whole) and all(tables.is_number(row.cells[n]) for n in numbers)
-
-    start = next(place for place, row in enumerate(rows) if is_scored(row))
-    header = rows[start - 1].cells if start else []
-    rows = [row for row in rows[start:] if is_scored(row) or not row.cells[0].startswith("#")]
+    header, rows = tables.split_header(rows, layout)
+    texts = layout.texts if len(layout.texts) == 2 else _named(layout.texts, header, _TEXT_NAME)
+    if len(texts) != 2:
+        raise InputError(
+            f"{path}: line {rows[0].line} has more than two columns of text. Head the pair's "
+            "'word1' and 'word2', or 'sentence1' and 'sentence2'."
+        )
+    needed = [*texts, *layout.numbers]
+    width = max(len(header), layout.texts[-1] + 1, layout.numbers[-1] + 1)
     for row in rows:
-        if not is_scored(row) or any(row.cells[max(second, *numbers) + 1 :]):
+        cells = row.cells
+        if len(cells) <= max(needed) or not all(cells[n] for n in needed) or any(cells[width:]):
             raise InputError(
                 f"{path}: line {row.line} should have two words or sentences and a score, like "
-                f"the others: {' | '.join(row.cells)[:80]!r}."
+                f"the others: {' | '.join(cells)[:80]!r}."
             )
-    gold = _scores(path, rows, numbers, header)
-    pairs = [(r.cells[first], r.cells[second], g) for r, g in zip(rows, gold, strict=True)]
+    gold = _scores(path, rows, layout.numbers, header)
+    pairs = [(r.cells[texts[0]], r.cells[texts[1]], g) for r, g in zip(rows, gold, strict=True)]
     if sum(" " in one or " " in other for one, other, _ in pairs) * 2 > len(pairs):
         return sentence_pairs(pairs, cased)
     return WordPairs(pairs)
 
 
-def _columns(cells: list[str]) -> Columns | None:
-    """Which two cells are text and which are numbers, if the row is such."""
-    numbers = tuple(place for place, cell in enumerate(cells) if tables.is_number(cell))
-    texts = [place for place, cell in enumerate(cells) if cell and place not in numbers]
-    return (texts[0], texts[1], numbers) if len(texts) == 2 and numbers else None
+def _is_scored_pair(layout: tables.Layout) -> bool:
+    return len(layout.texts) >= 2 and bool(layout.numbers)
+
+
+def _named(columns: Iterable[int], header: list[str], name: re.Pattern[str]) -> tuple[int, ...]:
+    return tuple(n for n in columns if n < len(header) and name.search(header[n]))
 
 
 def _scores(
     path: str, rows: list[tables.Row], numbers: tuple[int, ...], header: list[str]
 ) -> list[float]:
-    """Among several columns of numbers: the one that is not a row count, or that is so named."""
-    columns = {n: tables.read_numbers(path, rows, n, counts=False) for n in numbers}
+    """Among several columns of numbers: the one that is so named, or that is no row count."""
+    if len(numbers) > 1:
+        numbers = _named(numbers, header, _SCORE_NAME) or numbers
+    columns = [tables.read_numbers(path, rows, n, counts=False) for n in numbers]
     if len(columns) > 1:
-        columns = {n: column for n, column in columns.items() if not tables.counts_rows(column)}
-    if len(columns) > 1:
-        names = {n: name.lower() for n, name in enumerate(header) if n in columns}
-        columns = {n: columns[n] for n in names if any(part in names[n] for part in _SCORE_NAMES)}
+        columns = [column for column in columns if not tables.counts_rows(column)]
     if len(columns) != 1:
         raise InputError(
             f"{path}: line {rows[0].line} has several numbers. Head the right column 'score', "
             "or remove the others. In a comma-separated file, decimals need a point."
         )
-    return columns.popitem()[1]
+    return columns[0]

@@ -4,7 +4,6 @@ import ast
 import math
 import os
 import re
-from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -70,39 +69,25 @@ def read_frequencies(source: Words | Mapping[str, float]) -> Frequencies:
     if not isinstance(source, str | os.PathLike):
         return Frequencies(read_words(source), None)
     name, lines = os.fspath(source), tables.read_lines(source)
-    rows = tables.read_table(lines, lambda cells: _columns(cells) is not None)
-    layouts = Counter(_columns(row.cells) for row in rows[:1000])
-    layout = layouts.most_common(1)[0][0] if layouts else None
-    if layout is None:
+    rows, layout = tables.read_table(lines, _is_word_and_count)
+    if layout is None or 4 * sum(len(row.cells) > 1 for row in rows) < len(rows):
         if not (words := _words_of(lines)):
             raise InputError(f"{name}: no words in it.")
         return Frequencies(words, None)
-    word, numbers = layout
-    last = max(word, *numbers)
-
-    def is_counted(row: tables.Row) -> bool:
-        return len(row.cells) > last and tables.is_number(row.cells[numbers[-1]])
-
-    rows = rows[next(place for place, row in enumerate(rows) if is_counted(row)) :]
-    rows = [row for row in rows if is_counted(row) or not row.cells[0].startswith("#")]
+    rows = tables.split_header(rows, layout)[1]
     for row in rows:
-        if len(row.cells) <= last:
+        if len(row.cells) <= max(layout.texts[0], *layout.numbers):
             raise InputError(f"{name}: line {row.line} should have a word and its count.")
-    words = [row.cells[word] for row in rows]
-    for column in numbers:
+    words = [row.cells[layout.texts[0]] for row in rows]
+    for column in layout.numbers:
         counts = tables.read_numbers(name, rows, column, counts=True)
         if not tables.counts_rows(counts):
             return _by_count(name, words, counts)
     return Frequencies(words, None)
 
 
-def _columns(cells: list[str]) -> tuple[int, tuple[int, ...]] | None:
-    """Which cell is the word and which are numbers, if the row is such."""
-    numbers = tuple(place for place, cell in enumerate(cells) if tables.is_number(cell))
-    words = [place for place, cell in enumerate(cells) if cell and place not in numbers]
-    if not numbers or not words or " " in cells[words[0]] or len(cells) > 12:
-        return None
-    return words[0], numbers
+def _is_word_and_count(layout: tables.Layout) -> bool:
+    return bool(layout.numbers) and 0 < len(layout.texts) < 5 and not layout.spaced
 
 
 def _by_count(name: str, words: list[str], counts: list[float]) -> Frequencies:

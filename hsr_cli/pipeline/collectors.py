@@ -145,8 +145,8 @@ class MomentSums:
     @cached_property
     def moments(self) -> Moments:
         if not self._total:
-            cause = "no row with a frequency above zero has" if self._weigh else "no row has"
-            raise FitError(f"{cause} a vector other than zero.")
+            unlisted = ", or its key is not in the --frequencies list" if self._weigh else ""
+            raise FitError(f"every vector is zero{unlisted}.")
         return Moments(self._first / self._total, self._second / self._total)
 
 
