@@ -62,6 +62,9 @@ class FitOptions:
             is_number = not isinstance(alpha, str | None) and 0 < alpha < math.inf
             if not is_number and alpha not in (None, "auto"):
                 raise OptionError(f"--{name} must be auto or a number above 0, not {alpha!r}.")
+        for name in "language", "key_prefix", "key_tags":
+            if not isinstance(getattr(self, name), str | None):
+                raise OptionError(f"{flag(name)} must be one string.")
         if self.one_step and self.alpha_stop is not None:
             raise OptionError("--alpha-stop sets the second step, which --one-step leaves out.")
 

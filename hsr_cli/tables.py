@@ -6,15 +6,15 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice, pairwise
+from itertools import islice
 
 from hsr_cli.errors import InputError, os_errors_as
 from hsr_cli.limits import MAX_LIST_BYTES
 from hsr_cli.options import FilePath
 
-_SEPARATORS = "\t;,| "
+_SEPARATORS = "\t;,| :"
 _ROWS_SAMPLED = 200
 _NUMBER = re.compile(r"[-+−]?(?:\d[\d.,'’ \xa0\u202f]*|[.,]\d+)(?:[eE][-+]?\d+)?")
 _NOT_A_NAME = re.compile(r"(?i)\b\d+\b|^(#.*|[-?]+|-?(nan|n/?a|null|none|inf(inity)?))$")
@@ -132,13 +132,18 @@ def is_number(cell: str) -> bool:
 
 
 def _narrow(cell: str) -> str:
-    """East Asian keyboards type digits and points at full width."""
-    return cell if cell.isascii() else unicodedata.normalize("NFKC", cell)
+    """Without a per cent sign, and not at the full width that East Asian keyboards type."""
+    return (cell if cell.isascii() else unicodedata.normalize("NFKC", cell)).removesuffix("%")
 
 
-def counts_rows(column: list[float]) -> bool:
-    """Whether the numbers are 1, 2, 3 or 0, 1, 2: a rank or a row's number."""
-    return column[0] in (0, 1) and all(b == a + 1 for a, b in pairwise(column[:50]))
+def named(columns: Iterable[int], header: list[str], name: re.Pattern[str]) -> tuple[int, ...]:
+    return tuple(n for n in columns if n < len(header) and name.search(header[n]))
+
+
+def looks_like_ranks(column: list[float]) -> bool:
+    """Whether the numbers are about 1 to n in some order, as ranks and row numbers are."""
+    is_dense = 0 <= min(column) <= 1 + len(column) / 10 and max(column) <= 2 * len(column)
+    return is_dense and len(set(column)) > 0.9 * len(column) and all(map(float.is_integer, column))
 
 
 def read_numbers(name: str, rows: Sequence[Row], column: int, *, counts: bool) -> list[float]:

@@ -4,6 +4,7 @@ NUMBA_BOUNDSCHECK=1 python tests/fuzz.py ROUNDS SEED
 """
 
 import random
+import re
 import sys
 import tempfile
 from collections import Counter
@@ -66,10 +67,12 @@ def check(data, layout, keys, values):
         records = [key + b" " + row.tobytes() for key, row in zip(keys, values, strict=True)]
         assert data.replace(b"\n", b"").endswith(b"".join(records).replace(b"\n", b""))
         return
-    lines = data.split(b"\n" if b"\n" in data else b"\r")
+    newline = b"\n" if b"\n" in data else b"\r"
+    if layout.format == "word2vec":
+        data = re.sub(rb"\A\s*\d+[ \t]+\d+[ \t]*[\r\n]", b"", data)
+    lines = data.split(newline)
     lines = [line for line in (line.rstrip(b" \t\r") for line in lines) if line]
-    assert len(lines) == len(keys) + (layout.format == "word2vec")
-    for line, key, row in zip(lines[-len(keys) :], keys, values, strict=True):
+    for line, key, row in zip(lines, keys, values, strict=True):
         fields = [field for field in line.replace(b"\t", b" ").split(b" ") if field][-len(row) :]
         assert np.array(list(map(float, fields))).astype(np.float32).tobytes() == row.tobytes()
         assert line.startswith(key) and line[len(key) :].split() == fields

@@ -142,6 +142,9 @@ def test_own_tasks_as_people_save_them(tmp_path, saved):
         ("a\tb\tscore\ngood\tday\tn/a\n" + ROWS, "line 2"),
         ("good\tday\t\n" + ROWS, "line 1"),
         (ROWS.replace("\n", "\tnote\n"), "'word1' and 'word2'"),
+        ("a,b,score\n" + ROWS.replace("\t", ",").replace(".", ","), "decimals need a point"),
+        ("id,a,b,score\n1,good,bad,\n2,day,night,\n3,man,car,\n", "'score' should hold numbers"),
+        ("1,good,bad\n2,day,night\n3,man,car\n", "unclear which number"),
         ("just\nwords\n", "no rows of two words"),
     ],
 )

@@ -7,8 +7,9 @@ import pytest
 from helpers import LISTS, SAMPLE, STOP, glove, hsr, hsr_json, load, refusal, save, worst_error
 from references import paper_hsr
 
+from hsr_cli.lexicon.frequencies import read_frequencies
 from hsr_cli.lexicon.language import language_of_first_words
-from hsr_cli.lexicon.word_lists import read_frequencies, read_words
+from hsr_cli.lexicon.word_lists import read_words
 
 
 def listed(language):
@@ -107,12 +108,35 @@ def test_special_tokens_in_a_list_stay_whole(tmp_path):
         "Wort;Anzahl\nthe;1.234.567\nof;2.000\nfür;30\n",
         "the;1 234 567\nof;2 000\nfür;30\n",
         "rank,word,count\n1,the,1234567\n2,of,2000\n3,für,30\n",
+        "pos,word,length,count\nDET,the,3,1234567\nADP,of,2,2000\nADP,für,3,30\n",
+        "1 the 1234567\n3 of 2000\n2 für 30\n",
+        '{"of": 2000, "the": 1234567, "für": 30}',
+        "the:1234567\nof:2000\nfür:30\n",
         "the, 1.234567E+06\nof, 2000.0\nfür, 30\n",
     ],
 )
 def test_counts_as_people_save_them(tmp_path, saved):
     found = read_frequencies(save(tmp_path / "list", saved))
     assert (found.words, found.counts) == (["the", "of", "für"], [1234567, 2000, 30])
+
+
+@pytest.mark.parametrize(
+    "saved",
+    ["word,rank\nfür,70\nthe,1\nof,9\n", "the 1\nof 2\nfür 4\n", "of\t2.5%\nthe\t5%\nfür\t1%"],
+)
+def test_ranks_and_shares_give_the_order(tmp_path, saved):
+    assert read_frequencies(save(tmp_path / "list", saved)).words == ["the", "of", "für"]
+
+
+def test_kept_keys_may_be_phrases_or_bytes(tmp_path):
+    saved = save(tmp_path / "list", "new york\nlos angeles\n")
+    assert read_words(saved, phrases=True) == read_words([b"new york", b"los angeles"])
+
+
+def test_zipf_refuses_a_list_that_covers_a_handful(tmp_path):
+    few = save(tmp_path / "list", "good 900\ntime 800\nund 700\n")
+    options = "--method", "zipf", "--frequencies", few
+    assert "covers 2 keys" in refusal("denoise", SAMPLE, "-o", "out", *options)
 
 
 @pytest.mark.parametrize("separator", [" ", "\t"])
@@ -141,6 +165,9 @@ def test_a_list_in_other_case_gives_the_same_result(small_file, tmp_path, case):
         ("--frequencies", "word,count\ngood,NaN\nof,3\nto,2\n", "line 2 has 'NaN'"),
         ("--frequencies", "word,count\ngood,\nof,3\nto,2\n", "line 2 has ''"),
         ("--frequencies", "good 5\nof -3\n", "'of' has the count -3"),
+        ("--frequencies", "für 3\nof 1\nthe 2\n", "'count', or 'rank'"),
+        ("--frequencies", "\n".join(sorted(listed("english"))), "not in order of frequency"),
+        ("--stopwords", '{"en": ["the"]}', "JSON object"),
         ("--frequencies", "qqq 5\nzzz 3\n", "none of its content words"),
     ],
 )

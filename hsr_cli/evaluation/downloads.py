@@ -11,7 +11,7 @@ from typing import Any
 
 import platformdirs
 
-from hsr_cli.errors import InputError
+from hsr_cli.errors import InputError, os_errors_as
 
 GENSIM = "gensim:"
 CHECKSUMS = Path(__file__).with_name("checksums.txt")
@@ -67,6 +67,10 @@ class DataFolder:
             if not _is_intact(file, Path(temporary)):
                 raise ValueError("its checksum is wrong")
 
+        with os_errors_as(
+            InputError, f"set XDG_CACHE_HOME or use --data-dir; cannot make {path.parent}"
+        ):
+            path.parent.mkdir(parents=True, exist_ok=True)
         try:
             if self._offline:  # One wait for a dead network is enough.
                 raise requests.ConnectionError

@@ -47,6 +47,8 @@ def _task_line(results: Results, task: int) -> Line:
     shares = [_percent(score.coverage) for score in scores if score.coverage is not None]
     coverage = "/".join(shares if len(set(shares)) > 1 else shares[:1])
     notes = "; ".join(dict.fromkeys(score.note for score in scores if score.note))
+    if not notes and len({score.covered for score in scores}) > 1:
+        notes = "not the same items"
     return Line(results.benchmarks[task].name, coverage, _cells([s.value for s in scores]), notes)
 
 

@@ -1,7 +1,6 @@
 """A user's own task: rows of two words or two sentences, and a score."""
 
 import re
-from collections.abc import Iterable
 
 from hsr_cli import tables
 from hsr_cli.errors import InputError
@@ -20,7 +19,9 @@ def read_task(path: str, cased: bool) -> Task:
             "semicolons."
         )
     header, rows = tables.split_header(rows, layout)
-    texts = layout.texts if len(layout.texts) == 2 else _named(layout.texts, header, _TEXT_NAME)
+    texts = (
+        layout.texts if len(layout.texts) == 2 else tables.named(layout.texts, header, _TEXT_NAME)
+    )
     if len(texts) != 2:
         raise InputError(
             f"{path}: line {rows[0].line} has more than two columns of text. Head the pair's "
@@ -46,22 +47,24 @@ def _is_scored_pair(layout: tables.Layout) -> bool:
     return len(layout.texts) >= 2 and bool(layout.numbers)
 
 
-def _named(columns: Iterable[int], header: list[str], name: re.Pattern[str]) -> tuple[int, ...]:
-    return tuple(n for n in columns if n < len(header) and name.search(header[n]))
-
-
 def _scores(
     path: str, rows: list[tables.Row], numbers: tuple[int, ...], header: list[str]
 ) -> list[float]:
-    """Among several columns of numbers: the one that is so named, or that is no row count."""
-    if len(numbers) > 1:
-        numbers = _named(numbers, header, _SCORE_NAME) or numbers
-    columns = [tables.read_numbers(path, rows, n, counts=False) for n in numbers]
-    if len(columns) > 1:
-        columns = [column for column in columns if not tables.counts_rows(column)]
+    """The column that is so named, or else the only numbers that do not count the rows."""
+    if len(header) > 1 and numbers[-1] >= len(header):
+        raise InputError(
+            f"{path}: line {rows[0].line} has more columns than the header. In a comma-separated "
+            "file, decimals need a point."
+        )
+    named = tables.named(numbers, header, _SCORE_NAME)
+    if not named and (unread := tables.named(range(len(header)), header, _SCORE_NAME)):
+        raise InputError(f"{path}: the column {header[unread[0]]!r} should hold numbers.")
+    columns = [tables.read_numbers(path, rows, n, counts=False) for n in named or numbers]
+    if not named and numbers[0] == 0 and tables.looks_like_ranks(columns[0]):
+        del columns[0]
     if len(columns) != 1:
         raise InputError(
-            f"{path}: line {rows[0].line} has several numbers. Head the right column 'score', "
-            "or remove the others. In a comma-separated file, decimals need a point."
+            f"{path}: it is unclear which number on line {rows[0].line} is the score. Head its "
+            "column 'score'. In a comma-separated file, decimals need a point."
         )
     return columns[0]

@@ -42,7 +42,7 @@ class Mean:
 
     @property
     def label(self) -> str:
-        name = "all questions" if self.suite == "analogy" else f"{self.group or ''} mean".strip()
+        name = "total" if self.suite == "analogy" else f"{self.group or ''} mean".strip()
         return (
             name if len(self.tasks) == self.of else f"{name} ({len(self.tasks)} of {self.of} tasks)"
         )

@@ -1,6 +1,6 @@
 """An embedding that is already in memory, or mapped into it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -39,11 +39,14 @@ class ArraySource(Source):
     def __init__(
         self,
         name: str,
-        keys: Sequence[object],
+        keys: Iterable[object],
         vectors: ArrayLike,
         limit: int | None = None,
         layout: Layout | None = None,
     ) -> None:
+        if isinstance(keys, Mapping | set | frozenset | str):
+            raise InputError(f"{name}: the keys must be a list in the order of the rows.")
+        keys = keys if isinstance(keys, list) else list(keys)
         try:
             self.vectors: NDArray[Any] = np.asarray(vectors)
         except ValueError as error:

@@ -34,7 +34,8 @@ class StreamedSource(Source):
         """What to add to the file's last bytes to make them a whole row, if they can be one."""
 
     def share_read(self) -> float | None:
-        return self._content.share_read()
+        share = self._content.share_read()
+        return max(share or 0, self._row / self.limit) if self.limit else share
 
     def _rewind(self, again: bool) -> None:
         self._stream.rewind(again=again).read(self._body)

@@ -37,7 +37,7 @@ def in_frequency_order(first_words: Sequence[str]) -> bool:
     words = [word.lower() for word in first_words]
     lengths = [len(word) for word in words]
     by_length = lengths == sorted(lengths)
-    if len(words) < 2 or by_length or _is_alphabetical(words[:100]):
+    if len(words) < 2 or by_length or is_alphabetical(words[:100]):
         return False
     listed = set().union(*map(bundled.stop_words, bundled.languages()))
     is_content = [word not in listed for word in words]
@@ -45,7 +45,7 @@ def in_frequency_order(first_words: Sequence[str]) -> bool:
     return max(_trend(lengths), has_stop_words * _trend(is_content)) > _CLEAR_TREND
 
 
-def _is_alphabetical(words: Sequence[str]) -> bool:
+def is_alphabetical(words: Sequence[str]) -> bool:
     """Loosely, since each locale sorts case and punctuation in its own way."""
     rising = sum(word < following for word, following in pairwise(words)) / (len(words) - 1)
     return not 0.2 < rising < 0.8

@@ -119,11 +119,11 @@ class MomentSums:
         self.restart(np.empty(0, np.int64))
 
     def restart(self, skipped: Indices) -> None:
-        self._skipped = skipped
+        self._skipped, self.rows_weighed = skipped, 0
         self._total, self._first = 0.0, np.zeros(self._dims)
         self._second = np.zeros((self._dims, self._dims))
 
-    def gather(self, chunk: Chunk) -> tuple[float, Reals, Reals]:
+    def gather(self, chunk: Chunk) -> tuple[int, float, Reals, Reals]:
         values, start = chunk.block.values, chunk.first_row
         roots = np.sqrt(self._weigh(chunk)) if self._weigh else np.ones(len(chunk))
         roots[zero_rows(values)] = 0
@@ -135,18 +135,19 @@ class MomentSums:
         rows[:] = values
         if self._weigh:
             rows *= (roots / row_lengths(values) if self._of_units else roots)[:, None]
-        return float(roots @ roots), roots @ rows, rows.T @ rows
+        return len(roots), float(roots @ roots), roots @ rows, rows.T @ rows
 
-    def add(self, gathered: tuple[float, Reals, Reals]) -> None:
-        self._total += gathered[0]
-        self._first += gathered[1]
-        self._second += gathered[2]
+    def add(self, gathered: tuple[int, float, Reals, Reals]) -> None:
+        rows, total, first, second = gathered
+        self.rows_weighed += rows
+        self._total += total
+        self._first += first
+        self._second += second
 
     @cached_property
     def moments(self) -> Moments:
         if not self._total:
-            unlisted = ", or its key is not in the --frequencies list" if self._weigh else ""
-            raise FitError(f"every vector is zero{unlisted}.")
+            raise FitError("every vector is zero.")
         return Moments(self._first / self._total, self._second / self._total)
 
 

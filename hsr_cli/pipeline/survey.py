@@ -148,7 +148,15 @@ class Survey:
         return self._sums["moments"].moments
 
     def weighted_moments(self) -> Moments:
-        return self._sums["weighted_moments"].moments
+        sums, source = self._sums["weighted_moments"], self._reader.source
+        # Whitening on a handful of words would flatten all the others onto them.
+        needed = min(2 * source.layout.dims, (source.rows or 0) // 2)
+        if self._vocabulary.has_frequencies and sums.rows_weighed < needed:
+            raise FitError(
+                f"the --frequencies list covers {counted(sums.rows_weighed, 'key')} of it, and "
+                f"this method needs {needed}."
+            )
+        return sums.moments
 
 
 @contextmanager

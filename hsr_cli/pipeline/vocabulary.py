@@ -8,9 +8,10 @@ from hsr_cli.block import Reals, key_bytes
 from hsr_cli.errors import FitError
 from hsr_cli.formats.source import Chunk
 from hsr_cli.lexicon import bundled, language, order
+from hsr_cli.lexicon.frequencies import read_frequencies
 from hsr_cli.lexicon.order import Ranking
 from hsr_cli.lexicon.spelling import Spelling, advice_on_keys
-from hsr_cli.lexicon.word_lists import read_frequencies, read_words
+from hsr_cli.lexicon.word_lists import read_words
 from hsr_cli.options import FitOptions, check_choice
 from hsr_cli.pipeline.passes import FIRST_ROWS, Reader
 
@@ -23,7 +24,11 @@ class Vocabulary:
         stopwords, frequencies = options.stopwords, options.frequencies
         self._own_stop_words = None if stopwords is None else read_words(stopwords)
         self._frequencies = None if frequencies is None else read_frequencies(frequencies)
-        self.kept_keys = [] if options.keep is None else [*map(key_bytes, read_words(options.keep))]
+        self.kept_keys = (
+            []
+            if options.keep is None
+            else [*map(key_bytes, read_words(options.keep, phrases=True))]
+        )
         self._first_keys = reader.first_keys()
         self._spelling = Spelling.of(self._first_keys, options.key_prefix, options.key_tags)
         # By the user's list if there is one, else by row.
