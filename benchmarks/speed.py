@@ -22,7 +22,7 @@ peer() {{ python {shlex.quote(str(_HERE / "peers.py"))} "$@"; }}
 hsr() {{ {shlex.quote(str(Path(sys.executable).with_name("hsr")))} "$@"; }}
 """
 _RUNS = 5
-_ENOUGH_SECONDS = 12
+_ENOUGH_SECONDS = 15
 
 _MAIN = "hsr denoise in/main.txt -o out/o.txt"
 _POLARS = "peer polars in/main.txt out/o.txt"
@@ -134,9 +134,9 @@ def _run_once(command, folder):
 def measure(command, folder):
     """The median after a warm-up, which a very slow command does without."""
     runs = [_run_once(command, folder)]
-    if runs[0][0] < 2 * _ENOUGH_SECONDS:
+    if runs[0][0] < _ENOUGH_SECONDS:
         runs = []
-        while len(runs) < _RUNS and sum(seconds for seconds, _ in runs) < 2 * _ENOUGH_SECONDS:
+        while len(runs) < _RUNS and sum(seconds for seconds, _ in runs) < _ENOUGH_SECONDS:
             runs.append(_run_once(command, folder))
     return statistics.median(seconds for seconds, _ in runs), max(peak for _, peak in runs)
 

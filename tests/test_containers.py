@@ -101,6 +101,15 @@ def test_a_closed_pipe_ends_quietly():
     assert run.returncode == -signal.SIGPIPE
 
 
+def test_an_error_does_not_wait_for_a_stalled_pipe():
+    command = [*COMMAND, "convert", "-", "-o", "out", "--threads", "3"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as run:
+        run.stdin.write(SAMPLE.read_bytes()[: 3 << 20].replace(b"\nand ", b"\nstray\nand ", 1))
+        run.stdin.flush()
+        assert run.wait(120) == 1
+        assert b"has no values" in run.stderr.read()
+
+
 def test_endless_input_with_no_newline_is_refused():
     endless = [sys.executable, "-c", "import os\nwhile True: os.write(1, b'a' * 65536)"]
     with subprocess.Popen(endless, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as feeder:

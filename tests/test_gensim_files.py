@@ -96,6 +96,7 @@ def test_pickled_side_files_are_not_run(vectors, tmp_path):
 
 def test_what_is_missing_is_named(vectors, tmp_path):
     vectors.save("in.kv", separately=["vectors"])
+    assert "is also an input" in refusal("convert", "in.kv", "-o", "in.kv.vectors.npy")
     os.remove("in.kv.vectors.npy")
     assert "in.kv.vectors.npy" in refusal("info", "in.kv")
     assert "cut short" in refusal("info", save(tmp_path / "cut", pickle.dumps(vectors)[:999]))

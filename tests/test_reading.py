@@ -69,6 +69,36 @@ def test_a_tab_marks_off_keys_that_end_like_values(small, tmp_path):
     assert (tmp_path / "twice").read_bytes().count(b"\t") == 3
 
 
+@pytest.mark.parametrize(
+    "data",
+    [
+        b"web 2.0\t0.1 0.2 0.3\n",
+        b"2 2\nApollo 11 0.5 0.25\nApollo 12 0.5 0.75\n",
+        b"1 1\nthe ddB>\n",
+        binary(
+            [b"w%d" % n for n in range(40_000)],
+            np.random.default_rng(0).dirichlet([0.2] * 50, 40_000),
+            end=b"",
+        ),
+    ],
+    ids=[
+        "tab after the only key",
+        "every key ends in a number",
+        "printable binary",
+        "sparse binary",
+    ],
+)
+def test_files_that_only_look_wrong(tmp_path, data):
+    assert hsr("convert", save(tmp_path / "in", data), "-o", "-").stdout == data
+
+
+@pytest.mark.parametrize(
+    "data", [b"2 2\na 0.5 0.25\nb 0.3\n", b"1 1\na 0.5\nb 0.25\n", BOM + b"a 0.5\n"]
+)
+def test_gensim_is_not_left_to_misread(tmp_path, data):
+    assert "in: " in refusal("info", save(tmp_path / "in", data), "--reader", "gensim")
+
+
 def test_tsv_output_has_tabs(small_file, tmp_path):
     hsr("convert", small_file, "-o", "out.tsv")
     plain = hsr("convert", small_file, "-o", "-").stdout
@@ -157,6 +187,15 @@ REFUSED = [
     (with_key(b"new town", 99), "out of step (a key may contain a space) at record 100"),
     (with_key(b"new town", 99, end=b""), "out of step (a key may contain a space) at record 100"),
     (with_key(b"los rio", 99, end=b""), "out of step (a key may contain a space) at record 100"),
+    (
+        with_key(b"out of town", 99, end=b""),
+        "out of step (a key may contain a space) at record 100",
+    ),
+    (with_key("東 京".encode(), 99, end=b""), "out of step"),
+    (lambda k, v: glove(k, v, after_key=b"\t") + b"route 66\t" + b"0.5 " * 15, "has 15 values"),
+    (with_line(b"long\t7" + b"\t0.5" * 16), "line 201 has 17 values, expected 16"),
+    (lambda k, v: b"0 0 0\n0.5 0.25 1.5\n-0.5 0.75 2.5\n", "values but no words"),
+    (lambda k, v: gzip.compress(gzip.compress(glove(k, v))), "packed twice"),
     (lambda k, v: binary(k, v, dtype="<f8"), "8-byte floats"),
     (lambda k, v: binary(k, v, dtype="<f8", end=b""), "8-byte floats"),
     (lambda k, v: binary(k, v, dtype="<f2"), "2-byte floats"),

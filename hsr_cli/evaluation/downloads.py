@@ -67,9 +67,7 @@ class DataFolder:
             if not _is_intact(file, Path(temporary)):
                 raise ValueError("its checksum is wrong")
 
-        with os_errors_as(
-            InputError, f"set XDG_CACHE_HOME or use --data-dir; cannot make {path.parent}"
-        ):
+        with os_errors_as(InputError, f"cannot make {path.parent} (see --data-dir)"):
             path.parent.mkdir(parents=True, exist_ok=True)
         try:
             if self._offline:  # One wait for a dead network is enough.

@@ -9,10 +9,11 @@ from itertools import islice
 from hsr_cli.errors import InputError, OptionError
 from hsr_cli.formats import text_rows
 from hsr_cli.formats.binary import BinarySource, out_of_step
+from hsr_cli.formats.compression import CODECS
 from hsr_cli.formats.containers import Content, open_content
 from hsr_cli.formats.source import Layout, Source
 from hsr_cli.formats.streams import Stream
-from hsr_cli.formats.text import TextSource, line_too_long
+from hsr_cli.formats.text import TextSource, TextStyle, line_too_long
 from hsr_cli.limits import MAX_KEY_BYTES, MAX_LINE_BYTES
 from hsr_cli.options import ReadOptions
 
@@ -36,7 +37,9 @@ _OTHER_FILES = {
     ),
     rb"\x93NUMPY": "this is a NumPy array with no words; use hsr_cli.fit(keys, vectors) in Python",
     rb"7z\xbc\xaf|Rar!\x1a": "this is a 7z or RAR archive; unpack it first",
-    rb"PK\x03\x04": "this is a zip archive inside another container; unpack that first",
+    b"|".join([rb"PK\x03\x04", *(codec.magic for codec in CODECS)]): (
+        "this is packed twice; unpack the outer layer first"
+    ),
     rb'\s*(\{\s*"[^"\n]*"\s*:|\[\s*[\[{])': "this is JSON; export one word and its values a line",
 }
 
@@ -86,6 +89,8 @@ def _open_streamed(content: Content, limit: int | None) -> Source:
     sample = head[body : body + _HEAD_BYTES]
     numeric = sum(bool(_ENDS_IN_NUMBER.search(line[-80:])) for line in lines)
     is_text = 2 * numeric >= len(lines) > 0 or not _is_binary(sample)
+    if header and not numeric and _is_all_records(head[body:], int(header[1]), int(header[2])):
+        is_text = False  # A few values can be printable by chance.
     first_line = head.count(newline, 0, body) + 1
     if header and not is_text:
         layout = _binary_layout(name, head[body:], int(header[1]), int(header[2]))
@@ -100,7 +105,8 @@ def _open_streamed(content: Content, limit: int | None) -> Source:
     if not lines and not header:
         raise InputError(f"{name}: empty file.")
     layout = _text_layout(name, lines, header)
-    return TextSource(content, layout, limit, body, first_line, newline)
+    tabbed = 2 * sum(bool(re.match(rb"[^ \t]+\t", line)) for line in lines) > len(lines)
+    return TextSource(content, layout, limit, body, TextStyle(first_line, newline, tabbed))
 
 
 def _first_lines(body: bytes, newline: bytes, *, whole: bool) -> list[bytes]:
@@ -114,6 +120,12 @@ def _is_binary(sample: bytes) -> bool:
     return bool(_CONTROL.search(sample)) or unreadable * 10 > len(sample)
 
 
+def _is_all_records(body: bytes, rows: int, dims: int) -> bool:
+    if not 0 < rows * dims < 100:
+        return False
+    return bool(re.fullmatch(rb"(?s)(?:[^ ]* .{%d}\n?){%d}" % (4 * dims, rows), body))
+
+
 def _text_layout(name: str, lines: list[bytes], header: re.Match[bytes] | None) -> Layout:
     # The commonest count, since a key such as "route 66" seems to have one value more.
     counts = Counter(filter(None, map(text_rows.count_values, lines)))
@@ -125,16 +137,22 @@ def _text_layout(name: str, lines: list[bytes], header: re.Match[bytes] | None) 
         )
     if header:
         rows, stated = int(header[1]), int(header[2])
-        if dims and stated not in counts and counts[dims] * 2 > len(lines):
+        if (
+            dims
+            and counts.keys().isdisjoint([stated, stated + 1])
+            and counts[dims] * 2 > len(lines)
+        ):
             raise InputError(f"{name}: header says {stated} dimensions, rows have {dims}.")
         return Layout("word2vec", stated, rows)
     if not dims:
         # Reading the first line as a row gives the message.
         return Layout("glove", max(1, len(text_rows.fields_of(lines[0]))))
     keys = [line.split(None, 1)[0] for line in lines if line.strip()]
-    if len(keys) > 1 and all(b"." in key and text_rows.NUMBER.fullmatch(key) for key in keys):
+    are_numbers = len(keys) > 1 and all(map(text_rows.NUMBER.fullmatch, keys))
+    if are_numbers and 2 * sum(b"." in key for key in keys) > len(keys):
         raise InputError(
-            f"{name}: the rows have values but no words; join the two, as with `paste WORDS FILE`."
+            f"{name}: the rows have values but no words; join the two, as with `paste WORDS FILE`. "
+            "If the first column is the keys, put a line 'ROWS DIMENSIONS' above it."
         )
     return Layout("glove", dims)
 

@@ -10,7 +10,7 @@ import numpy as np
 from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 
-from hsr_cli.block import Vectors
+from hsr_cli.block import Vectors, key_text
 from hsr_cli.errors import HsrError, InputError, OptionError
 from hsr_cli.formats import pickles
 from hsr_cli.formats.arrays import ArraySource
@@ -92,10 +92,16 @@ def read_saved(content: Content, limit: int | None) -> ArraySource:
 
 
 def read_through_gensim(content: Content, detected: Source) -> ArraySource:
-    """Load a text or binary file as gensim does, with its rules for odd rows."""
+    """Load a text or binary file through gensim, unless it would misread it."""
     layout, name = detected.layout, detected.name
     if content.path == "-" or detected.is_pipe or name != content.path:
         raise OptionError("--reader gensim reads files, not pipes or zip archives.")
+    # gensim would fill a short row, or stop at a low header count, without a word.
+    keys = [
+        key_text(key)
+        for chunk in detected.chunks(again=False)
+        for key in chunk.block.keys.to_list()
+    ]
     try:
         vectors = KeyedVectors.load_word2vec_format(
             os.path.abspath(content.path),  # never taken for a URL
@@ -106,9 +112,13 @@ def read_through_gensim(content: Content, detected: Source) -> ArraySource:
         )
     except Exception as error:  # gensim passes on whatever numpy or a decompressor raises.
         raise InputError(f"{name}: gensim cannot read it ({error}). Drop --reader.") from error
-    rows = vectors.next_index  # gensim skips a repeated key and leaves an empty row at the end.
-    keys, values = vectors.index_to_key[:rows], vectors.vectors[:rows]
-    source = ArraySource(name, keys, values, layout=replace(layout, promised_rows=rows))
-    if rows < len(vectors):
-        source.warnings["gensim"] = f"gensim dropped {len(vectors) - rows} rows with duplicate keys"
+    if vectors.index_to_key != keys:
+        raise InputError(
+            f"{name}: gensim would drop or change keys, as it does with duplicates, a low header "
+            "count or a byte-order mark. Drop --reader."
+        )
+    source = ArraySource(
+        name, keys, vectors.vectors, layout=replace(layout, promised_rows=len(keys))
+    )
+    source.warnings = detected.warnings
     return source

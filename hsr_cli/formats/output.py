@@ -13,6 +13,7 @@ from hsr_cli.errors import OutputError, os_errors_as
 from hsr_cli.formats.streams import widen_pipe
 
 _COPY_BYTES = 1 << 20
+_GENSIM_SIDE_FILES = (".vectors.npy", ".vectors.npz", ".wv.vectors.npy", ".wv.vectors.npz")
 _unfinished: set[str] = set()
 
 
@@ -23,6 +24,8 @@ def remove_unfinished() -> None:
 
 
 def refuse_overwriting(outputs: Iterable[str], inputs: Iterable[str]) -> None:
+    inputs = list(inputs)
+    inputs += [path + side for path in inputs for side in _GENSIM_SIDE_FILES]
     taken = {_identity(path, 0): "an input" for path in inputs}
     for path in outputs:
         identity = _identity(path, 1)

@@ -83,6 +83,8 @@ class Stream(io.RawIOBase):
             return f"{self._packing} stream is truncated. The download may be cut short."
         if isinstance(error, OSError) and error.strerror:
             return error.strerror
+        if "too much memory" in str(error):
+            return "it needs zstd's long window. Pipe in `zstd -dc --long=31 FILE`."
         return f"{self._packing} stream is damaged ({error}). Download it again."
 
     def _record(self, data: memoryview) -> None:

@@ -27,6 +27,13 @@ def line_too_long(name: str, line: int) -> InputError:
     )
 
 
+@dataclass(frozen=True)
+class TextStyle:
+    first_line: int  # of the rows
+    newline: bytes
+    tab_after_keys: bool
+
+
 @dataclass
 class TextChunk(Chunk):
     source: "TextSource"
@@ -45,14 +52,21 @@ class TextChunk(Chunk):
         doubts = np.empty(len(lines), np.uint8)
         fields = scratch("fields", np.int32, len(lines.data))
         spans = lines.data, lines.starts, lines.ends
-        if kernels.run("parsing.parse_rows", *spans, dims, fields, keys.ends, values, doubts):
-            for row in doubts.nonzero()[0].tolist():
-                try:
-                    if doubts[row] == _UNREAD:
-                        values[row] = text_rows.parse_values(lines[row], dims)
-                    text_rows.check_key(lines[row], len(keys[row]), values[row])
-                except text_rows.BadRow as fault:
-                    raise InputError(f"{self.source.name}: {fault.about(numbers[row])}") from None
+        kernels.run("parsing.parse_rows", *spans, dims, fields, keys.ends, values, doubts)
+        if tabbed := self.source.style.tab_after_keys:
+            doubts[(doubts == 0) & (keys.data[keys.ends] != ord("\t"))] = 1
+        for row in doubts.nonzero()[0].tolist():
+            line = lines[row]
+            try:
+                if tabbed and (tab := line.find(b"\t")) > len(keys[row]):
+                    text_rows.parse_values(
+                        line[tab:], dims
+                    )  # A piece of the key was taken for one.
+                if doubts[row] == _UNREAD:
+                    values[row] = text_rows.parse_values(line, dims)
+                text_rows.check_key(line, len(keys[row]), values[row])
+            except text_rows.BadRow as fault:
+                raise InputError(f"{self.source.name}: {fault.about(numbers[row])}") from None
         for row in (keys.ends - keys.starts > MAX_KEY_BYTES).nonzero()[0].tolist():
             raise InputError(
                 f"{self.source.name}: the key on line {numbers[row]} is longer than the limit of "
@@ -68,16 +82,14 @@ class TextSource(StreamedSource):
         layout: Layout,
         limit: int | None,
         body: int,
-        first_line: int,
-        newline: bytes,
+        style: TextStyle,
     ) -> None:
         super().__init__(content, layout, limit, body)
-        self._first_line = self._line = first_line
-        self._newline = newline
+        self.style = style
 
     def _rewind(self, again: bool) -> None:
         super()._rewind(again)
-        self._line = self._first_line
+        self._line = self.style.first_line
 
     def _cut(self, data: Bytes, size: int, first_row: int, most_rows: int) -> tuple[Chunk, int]:
         # Room for every row that could be whole. Shorter ones are refused when decoded.
@@ -85,7 +97,7 @@ class TextSource(StreamedSource):
         starts, ends, lines = np.empty((3, room), np.int64)
         taken = np.empty(2, np.int64)
         found = starts, ends, lines, taken
-        rows = kernels.run("parsing.split_lines", data, size, self._newline[0], *found)
+        rows = kernels.run("parsing.split_lines", data, size, self.style.newline[0], *found)
         spans, numbers = Keys(data, starts[:rows], ends[:rows]), lines[:rows] + self._line
         self._line += int(taken[1])
         if size > MAX_LINE_BYTES:
@@ -101,7 +113,7 @@ class TextSource(StreamedSource):
     def _ending(self, rest: bytes, row: int) -> bytes:
         if rest[-1:] not in b" \t\r":
             self.warnings["newline"] = "no final newline: the last number may be cut short"
-        return self._newline
+        return self.style.newline
 
 
 @dataclass(frozen=True)
@@ -130,7 +142,8 @@ class TextEncoder:
     def _separator_after(self, key: bytes) -> int:
         """A tab shows where a key such as "web 2.0" ends."""
         is_blank = not key.strip(b" \t")
-        unclear = not is_blank and (key[-1:] in b" \t" or text_rows.values_in_key(key, self.dims))
+        like_values = text_rows.values_in_key(key, self.dims, whole_numbers=b"\t" in key)
+        unclear = not is_blank and (key[-1:] in b" \t" or like_values)
         if b"\n" in key or (unclear and b"\t" in key):
             raise OutputError(
                 f"{self.name}: a text file cannot hold the key {quoted(key)}. Use --to kv."

@@ -33,6 +33,8 @@ def fields_of(line: bytes) -> list[bytes]:
 
 def count_values(line: bytes) -> int:
     """How many numbers end the line."""
+    if line.count(b"\t") == 1 and b" " in (after_tab := line[line.index(b"\t") :]):
+        line = after_tab
     fields = fields_of(line)[::-1]
     return next((n for n, field in enumerate(fields) if not NUMBER.fullmatch(field)), len(fields))
 
@@ -80,7 +82,7 @@ def check_key(line: bytes, key_length: int, values: Vectors) -> None:
     if line[key_length : key_length + 1] == b"\t" and b"\t" not in key:
         return
     mostly_whole = 2 * np.count_nonzero(values == np.rint(values)) > dims
-    whole_numbers = mostly_whole and line.count(b".", key_length) * 2 < dims
+    whole_numbers = b"\t" in key or (mostly_whole and line.count(b".", key_length) * 2 < dims)
     if not values_in_key(key, dims, whole_numbers=bool(whole_numbers)):
         return
     found = count_values(line)

@@ -70,9 +70,8 @@ def parse_rows(
     """Read each line's last `dims` fields as values and the rest as its key.
 
     `doubts` gets 0 for a plain row, 1 if its key may hold values, and 2 if it was not read.
-    `fields` is working space, as long as a line. Returns how many rows are in doubt.
+    `fields` is working space, as long as a line.
     """
-    doubted = 0
     for row in range(len(starts)):
         start = starts[row]
         extra = _find_fields(text, start, ends[row], fields) - dims
@@ -83,8 +82,7 @@ def parse_rows(
             if _parse_values(text, fields[extra:], values[row * dims : (row + 1) * dims]):
                 doubt = int(extra > 1 and _has_digit(text, fields[1], key_ends[row]))
         doubts[row] = doubt
-        doubted += doubt > 0
-    return doubted
+    return 0
 
 
 @compiled

@@ -47,21 +47,36 @@ def split_records(
 @compiled
 def _starts_with_rest_of_key(data: Array, start: int, dims: int) -> bool:
     """With no newline to check, a space in a key shows as values that only fit if shifted."""
-    at = start
-    while at < start + min(64, 2 * dims) and byte_at(data, at) > SPACE:
-        at += 1
-    if dims < 8 or byte_at(data, at) != SPACE:
-        return False
-    end = start + 4 * dims
-    return _look_like_values(data, at + 1, end) and not _look_like_values(data, start, end)
+    at, end = start, start + 4 * dims
+    while dims >= 8 and at < start + min(64, 2 * dims):
+        size = _letter_size(data, at)
+        if size == 0:
+            break
+        at += size
+        if byte_at(data, at - 1) == SPACE and _look_like_values(data, at, end):
+            return not _look_like_values(data, start, end)
+    return False
+
+
+@compiled
+def _letter_size(data: Array, at: int) -> int:
+    """The length of the printable UTF-8 character here, or 0."""
+    first = byte_at(data, at)
+    if not 0xC2 <= first < 0xF5:
+        return int(SPACE <= first < 0x7F)
+    size = 2 + (first >= 0xE0) + (first >= 0xF0)
+    for following in range(at + 1, at + size):
+        if byte_at(data, following) >> 6 != 2:
+            return 0
+    return int(size)
 
 
 @compiled
 def _look_like_values(data: Array, start: int, end: int) -> bool:
-    """Whether each float32 is zero or between about 1e-12 and 1e5 in size."""
+    """Whether each float32 is zero or between about 1e-8 and 1e5 in size."""
     for at in range(start, end - 3, 4):
         bits = word_at(data, at) & u64(0x7FFFFFFF)
-        if bits and not u64(0x2C000000) <= bits < u64(0x48000000):
+        if bits and not u64(0x32000000) <= bits < u64(0x48000000):
             return False
     return True
 

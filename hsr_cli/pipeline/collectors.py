@@ -34,16 +34,18 @@ class Duplicates:
     def rows(self) -> Indices:
         """The rows whose key an earlier row has."""
         hashes = np.frombuffer(self._hashes, np.uint64)
-        # A quarter at a time, since a sorted copy of them all would double the memory.
-        quarters = hashes.view(np.uint8)[::8] & 3
+        # An eighth at a time, since a sorted copy of them all would double the memory.
+        eighths = hashes.view(np.uint8)[::8] & 7
         repeats = [np.empty(0, np.int64)]
-        for quarter in range(4):
-            part = hashes[quarters == quarter]
+        for eighth in range(8):
+            part = hashes[eighths == eighth]
             part.sort()
             if (part[1:] == part[:-1]).any():
-                rows = (quarters == quarter).nonzero()[0]
+                rows = (eighths == eighth).nonzero()[0]
                 repeats.append(rows[hashes[rows].argsort(kind="stable")[1:][part[1:] == part[:-1]]])
-        return np.sort(np.concatenate(repeats))
+        found = np.concatenate(repeats)
+        found.sort()
+        return found
 
     def warnings(self) -> list[str]:
         if not len(self.rows):

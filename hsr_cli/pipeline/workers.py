@@ -7,9 +7,12 @@ reading to writing, and at most one block a thread is in memory.
 import itertools
 import os
 import threading
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
+
+_PATIENCE_SECONDS = 2  # After an error, a thread may be waiting on a pipe that has stalled.
 
 
 @dataclass(frozen=True)
@@ -33,15 +36,16 @@ def usable_cores() -> int:
 def run_stages(stages: Sequence[Stage], threads: int) -> None:
     """The last stage must be in order. Raises the earliest item's error, for any `threads`."""
     relay = _Relay(stages)
-    helpers = [threading.Thread(target=relay.run, daemon=True) for _ in range(threads - 1)]
+    workers = [threading.Thread(target=relay.run, daemon=True) for _ in range(threads)]
     try:
-        for helper in helpers:
-            helper.start()
-        relay.run()
+        for worker in workers:
+            worker.start()
+        relay.stopped.wait()
     finally:
         relay.stop()
-        for helper in filter(threading.Thread.is_alive, helpers):
-            helper.join()
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        for worker in filter(threading.Thread.is_alive, workers):
+            worker.join(max(0, deadline - time.monotonic()))
     if relay.error and not isinstance(relay.error, NoMoreItems):
         raise relay.error
 
@@ -51,16 +55,16 @@ class _Relay:
         self._stages, self._numbers = stages, itertools.count()
         self._turns = [0] * len(stages)  # the item that each stage is waiting for
         self._changed = threading.Condition()
-        self._stopped = False
-        self.error: Exception | None = None
+        self.stopped = threading.Event()
+        self.error: BaseException | None = None
 
     def run(self) -> None:
-        while not self._stopped:
+        while not self.stopped.is_set():
             with self._changed:
                 number = next(self._numbers)
             try:
                 self._carry(number)
-            except Exception as error:
+            except BaseException as error:
                 if self._await_turn(-1, number):
                     self.error = error
                     self.stop()
@@ -78,10 +82,10 @@ class _Relay:
 
     def _await_turn(self, place: int, number: int) -> bool:
         with self._changed:
-            self._changed.wait_for(lambda: self._stopped or self._turns[place] == number)
-        return not self._stopped
+            self._changed.wait_for(lambda: self.stopped.is_set() or self._turns[place] == number)
+        return not self.stopped.is_set()
 
     def stop(self) -> None:
         with self._changed:
-            self._stopped = True
+            self.stopped.set()
             self._changed.notify_all()
