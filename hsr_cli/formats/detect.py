@@ -123,7 +123,12 @@ def _is_binary(sample: bytes) -> bool:
 def _is_all_records(body: bytes, rows: int, dims: int) -> bool:
     if not 0 < rows * dims < 100:
         return False
-    return bool(re.fullmatch(rb"(?s)(?:[^ ]* .{%d}\n?){%d}" % (4 * dims, rows), body))
+    at = 0
+    for _ in range(rows):
+        if (space := body.find(b" ", at)) < 0:
+            return False
+        at = space + 1 + 4 * dims
+    return at <= len(body) and body[at:] in (b"", b"\n")
 
 
 def _text_layout(name: str, lines: list[bytes], header: re.Match[bytes] | None) -> Layout:
