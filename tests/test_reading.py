@@ -181,6 +181,7 @@ REFUSED = [
     (lambda k, v: b"300 20\n" + glove(k, v), "header says 20 dimensions, rows have 16"),
     (lambda k, v: b"3 99999999999\nword \0\0\0\0", "hsr reads 1 to 65536"),
     (lambda k, v: b"60 1\n" + b"key \0\0\0\0\n" * 59, "header promises 60 rows, found 59"),
+    (lambda k, v: glove([b"Apollo %d" % n for n in range(300)], v), "may be part of it"),
     (lambda k, v: b"0 16\n", "no rows"),
     (lambda k, v: binary(k, v)[:-7], "file ends inside a record (number 300)"),
     (lambda k, v: binary(k, np.where(v == v[9, 3], np.nan, v)), "non-finite value in record 10"),

@@ -159,6 +159,11 @@ def _text_layout(name: str, lines: list[bytes], header: re.Match[bytes] | None) 
             f"{name}: the rows have values but no words; join the two, as with `paste WORDS FILE`. "
             "If the first column is the keys, put a line 'ROWS DIMENSIONS' above it."
         )
+    if all(text_rows.first_value_may_be_key(line, dims) for line in lines):
+        raise InputError(
+            f"{name}: a whole number follows each key, and may be part of it. Put a tab after the "
+            "keys, or a line 'ROWS DIMENSIONS' above them."
+        )
     return Layout("glove", dims)
 
 

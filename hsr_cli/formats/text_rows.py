@@ -39,6 +39,12 @@ def count_values(line: bytes) -> int:
     return next((n for n, field in enumerate(fields) if not NUMBER.fullmatch(field)), len(fields))
 
 
+def first_value_may_be_key(line: bytes, dims: int) -> bool:
+    """As in "Apollo 11 0.5 …": one whole number, before too many fractions for it to be chance."""
+    whole = [bool(_WHOLE_NUMBER.fullmatch(field)) for field in fields_of(line)[-dims:]]
+    return b"\t" not in line and len(whole) > 8 and whole[0] and sum(whole) * 4 < len(whole)
+
+
 def parse_values(line: bytes, dims: int) -> Vectors:
     fields = fields_of(line)[-dims:]
     if len(fields) < dims:
