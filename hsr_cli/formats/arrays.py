@@ -59,9 +59,8 @@ class ArraySource(Source):
             )
         super().__init__(name, layout or Layout("kv", shape[1], shape[0]), limit)
         self.keys = keys
-        self.attributes: dict[
-            str, NDArray[Any]
-        ] = {}  # gensim's values for each key, such as counts
+        # gensim's values for each key, such as counts
+        self.attributes: dict[str, NDArray[Any]] = {}
 
     @cached_property
     def _encoded(self) -> Keys:

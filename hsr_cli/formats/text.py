@@ -59,9 +59,8 @@ class TextChunk(Chunk):
             line = lines[row]
             try:
                 if tabbed and (tab := line.find(b"\t")) > len(keys[row]):
-                    text_rows.parse_values(
-                        line[tab:], dims
-                    )  # A piece of the key was taken for one.
+                    # Part of the key was taken for a value, so this finds the row short.
+                    text_rows.parse_values(line[tab:], dims)
                 if doubts[row] == _UNREAD:
                     values[row] = text_rows.parse_values(line, dims)
                 text_rows.check_key(line, len(keys[row]), values[row])

@@ -126,9 +126,8 @@ class _KeyedVectorsWriter:
     def finish(self, rows: int) -> None:
         from hsr_cli.formats import keyed_vectors
 
-        values = self._values
         if isinstance(source := self._source, ArraySource):
-            vectors = keyed_vectors.build(source.keys[:rows], values, source.attributes)
+            vectors = keyed_vectors.build(source.keys[:rows], self._values, source.attributes)
         else:
-            vectors = keyed_vectors.build(self._keys, values, {})
+            vectors = keyed_vectors.build(self._keys, self._values, {})
         keyed_vectors.write_saved(vectors, self)  # type: ignore[arg-type]

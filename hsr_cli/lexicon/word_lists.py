@@ -22,7 +22,7 @@ _ROWS_ABOVE_LIST = 5
 def read_words(source: Words, *, phrases: bool = False) -> list[str]:
     """With `phrases`, a space never separates two entries."""
     if not isinstance(source, str | os.PathLike):
-        return [key_text(key_bytes(word)) for word in source]
+        return list(map(_as_text, source))
     name, lines = os.fspath(source), tables.read_lines(source)
     found = literal(lines)
     if isinstance(found, Mapping):
@@ -39,10 +39,14 @@ def literal(lines: list[str]) -> Any:
 
 
 def texts(name: str, words: Iterable[object] | Words) -> list[str]:
-    found = [key_text(key_bytes(word)) for word in words]  # type: ignore[union-attr]
+    found = list(map(_as_text, words))  # type: ignore[arg-type]
     if not found:
         raise InputError(f"{name}: no words in it.")
     return found
+
+
+def _as_text(word: object) -> str:
+    return key_text(key_bytes(word))
 
 
 def words_of(name: str, lines: list[str], phrases: bool = False) -> list[str]:
@@ -50,14 +54,7 @@ def words_of(name: str, lines: list[str], phrases: bool = False) -> list[str]:
     lines = [line for line in (_COMMENT.sub("", line).strip() for line in lines) if line]
     # Where words stand one to a line, spaces make a title or a phrase, and ;) is a word.
     spaced = 2 * sum(" " in line and not _SEPARATOR.search(line) for line in lines) > len(lines)
-    rows = [
-        line.split()
-        if spaced and not phrases
-        else _SEPARATOR.split(line)
-        if _LISTED.search(line)
-        else [line]
-        for line in lines
-    ]
+    rows = [line.split() if spaced and not phrases else _entries(line) for line in lines]
     rows = [cells for row in rows if (cells := [_unquoted(cell) for cell in row if cell])]
     if len(rows) > 1:
         for place, row in enumerate(rows[:_ROWS_ABOVE_LIST]):
@@ -66,6 +63,10 @@ def words_of(name: str, lines: list[str], phrases: bool = False) -> list[str]:
                 break
     # A number beside a word is its count or rank.
     return texts(name, (c for row in rows for c in row if len(row) == 1 or not tables.is_number(c)))
+
+
+def _entries(line: str) -> list[str]:
+    return _SEPARATOR.split(line) if _LISTED.search(line) else [line]
 
 
 def _unquoted(cell: str) -> str:
