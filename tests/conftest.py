@@ -3,13 +3,21 @@ import os
 import numpy as np
 import pytest
 from helpers import ROOT, SAMPLE, glove, load, save
+from threadpoolctl import threadpool_limits
 
 
 @pytest.fixture(scope="session", autouse=True)
 def _private_cache(tmp_path_factory):
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
     os.environ["HSR_DATA_URL"] = "http://127.0.0.1:9"  # No test may reach for the network.
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Hundreds of runs import the package.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _one_blas_thread():
+    """As the command's `main` arranges."""
+    with threadpool_limits(1):
+        yield
 
 
 @pytest.fixture(autouse=True)

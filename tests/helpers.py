@@ -1,11 +1,18 @@
 """Running hsr as a user does, and plain readers and writers that share no code with it."""
 
 import json
+import os
 import subprocess
 import sys
+import threading
+from contextlib import ExitStack, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import numpy as np
+import pytest
+
+from hsr_cli import cli
 
 ROOT = Path(__file__).resolve().parent.parent
 SAMPLE = ROOT / "sample_data" / "glove.sample.txt"
@@ -14,15 +21,45 @@ STOP = set((LISTS / "english").read_bytes().split())
 COMMAND = [sys.executable, "-m", "hsr_cli"]
 
 
-def hsr(*arguments, status=0, **options):
-    options.setdefault("stdout", subprocess.PIPE)
-    run = subprocess.run(
-        [*COMMAND, *map(str, arguments)], stderr=subprocess.PIPE, timeout=300, **options
-    )
-    run.stderr = run.stderr.decode()
+def hsr(*arguments, status=0, input=b"", **process):
+    """Runs in this process, which is far quicker, unless given options for `subprocess.run`."""
+    arguments = list(map(str, arguments))
+    if process:
+        process = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **process}
+        process |= {} if "stdin" in process else {"input": input}
+        run = subprocess.run([*COMMAND, *arguments], timeout=300, **process)
+    else:
+        run = _in_process(arguments, input)
+    run.stderr = run.stderr.decode().replace("\r\n", "\n")
     assert "Traceback" not in run.stderr, run.stderr
     assert run.returncode == status, run.stderr
     return run
+
+
+def _in_process(arguments, input):
+    """The command reads and writes descriptors, so Click's own runner is not enough."""
+    reading, writing = os.pipe()
+
+    def feed():
+        with suppress(OSError), open(writing, "wb") as pipe:
+            pipe.write(input)
+
+    threading.Thread(target=feed, daemon=True).start()
+    with open(reading, "rb") as stdin, TemporaryFile() as stdout, TemporaryFile() as stderr:
+        with ExitStack() as restoring, pytest.raises(SystemExit) as ending:
+            for number, file in enumerate([stdin, stdout, stderr]):
+                restoring.callback(os.close, saved := os.dup(number))
+                restoring.callback(os.dup2, saved, number)
+                os.dup2(file.fileno(), number)
+            for number, redirect in (1, redirect_stdout), (2, redirect_stderr):
+                text = open(number, "w", 1, "utf-8", "backslashreplace", closefd=False)  # noqa: SIM115
+                restoring.enter_context(redirect(restoring.enter_context(text)))
+            cli.hsr.main(arguments, "hsr")
+        stdout.seek(0)
+        stderr.seek(0)
+        return subprocess.CompletedProcess(
+            arguments, ending.value.code, stdout.read(), stderr.read()
+        )
 
 
 def hsr_json(*arguments, **options):
