@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, TypedDict
 
 from numpy.typing import ArrayLike
-from threadpoolctl import threadpool_limits
 
 from hsr_cli.block import Vectors
 from hsr_cli.formats import model_file
@@ -24,6 +22,7 @@ from hsr_cli.options import (
     Words,
     WriteOptions,
 )
+from hsr_cli.pipeline.blas import one_blas_thread
 from hsr_cli.pipeline.jobs import Job, Summary
 from hsr_cli.pipeline.passes import reading
 from hsr_cli.pipeline.rewriting import check_width, transformed
@@ -74,7 +73,7 @@ class Model:
         check_width(self._transform, source)
         if not len(source.keys):
             return source.vectors.astype("float32")
-        with _one_blas_thread(), reading(source, ReadOptions(threads=threads)) as reader:
+        with one_blas_thread(), reading(source, ReadOptions(threads=threads)) as reader:
             return transformed(reader, self._transform, len(source.keys))
 
     def save(self, path: FilePath) -> None:
@@ -132,13 +131,8 @@ def denoise_file(
     """Do what `hsr denoise` does. Its warnings are in the summary."""
     job = Job(os.fspath(source), os.fspath(output), ReadOptions(limit, member, threads=threads))
     model = None if save_model is None else os.fspath(save_model)
-    with _one_blas_thread():
+    with one_blas_thread():
         return job.denoise(method, FitOptions(**options), WriteOptions(to, digits), model)
-
-
-def _one_blas_thread() -> AbstractContextManager[object]:
-    """For the length of a call: our own threads fill the cores."""
-    return threadpool_limits(1, "blas")
 
 
 def _fit(
@@ -150,5 +144,5 @@ def _fit(
     again: bool = False,
 ) -> Model:
     check_options([method], options)
-    with _one_blas_thread(), reading(source, ReadOptions(threads=threads)) as reader:
+    with one_blas_thread(), reading(source, ReadOptions(threads=threads)) as reader:
         return Model(fit_method(reader, method, options, again=again)[0])

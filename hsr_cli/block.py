@@ -78,6 +78,7 @@ class Keys:
 class Block:
     keys: Keys
     values: Vectors
+    exact_rows: Indices | None = None  # to be written with every digit, whatever --digits says
 
 
 class KeyIndex:
@@ -89,6 +90,9 @@ class KeyIndex:
         self.places = {key: place for place, key in enumerate(self.keys)}
         self._sieve = np.zeros(1 << min(22, len(self.keys).bit_length() + 12), np.bool_)
         self._sieve[self._slots(Keys.of(self.keys))] = True
+
+    def __contains__(self, key: bytes) -> bool:
+        return self._fold(key) in self.places
 
     def _slots(self, keys: Keys) -> Indices:
         return keys.loose_hashes() & (len(self._sieve) - 1)

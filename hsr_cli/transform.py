@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from hsr_cli.block import Block, KeyIndex, Keys, Reals, Vectors
+from hsr_cli.block import Block, KeyIndex, Keys, Reals, Vectors, key_bytes, key_text
+from hsr_cli.geometry import as_float32, row_lengths, unit_rows, zero_rows
 from hsr_cli.scratch import scratch
+from hsr_cli.stop_rows import Roles, StopRows
 
 Settings = dict[str, str | int | float | bool | None]
 
@@ -23,7 +23,7 @@ class Affine:
 
     @classmethod
     def dense(cls, matrix: Reals, shift: Reals | None = None) -> "Affine":
-        return cls(_single(matrix), None, None if shift is None else _single(shift))
+        return cls(as_float32(matrix), None, None if shift is None else as_float32(shift))
 
     @classmethod
     def removing(cls, left: Reals, right: Reals, shift: Reals | None = None) -> "Affine":
@@ -34,9 +34,9 @@ class Affine:
         # A file's scale cancels between the two factors, but may not fit float32 on the way.
         scale = np.abs(left).max(initial=0) or 1
         return cls(
-            _single(left / scale),
-            _single(right * scale),
-            shift if shift is None else _single(shift),
+            as_float32(left / scale),
+            as_float32(right * scale),
+            shift if shift is None else as_float32(shift),
         )
 
     def arrays(self) -> dict[str, Vectors]:
@@ -72,7 +72,7 @@ class LengthRule:
     def _length_of_key(self) -> dict[bytes, float]:
         return dict(zip(self.keys, self.lengths[:-1].tolist(), strict=True))
 
-    def of(self, keys: Keys, units: Vectors) -> Reals:
+    def of(self, keys: Keys, units: Vectors, roles: Roles) -> Reals:
         """A key such as "The" gets the length of "the", if that is shorter than its own."""
         listed, other = self._length_of_key, float(self.lengths[-1])
         lengths, rows = np.full(len(keys), other), self._index.candidates(keys)
@@ -80,20 +80,25 @@ class LengthRule:
             min(listed.get(key, other), listed.get(key.lower(), other))
             for key in keys.take(rows).to_list()
         ]
+        for row in roles.stop.tolist():  # bytes.lower knows no Ü.
+            lower = key_bytes(key_text(keys[row]).lower())
+            lengths[row] = min(lengths[row], listed.get(lower, other))
+        for row in roles.lookalikes.tolist():
+            lengths[row] = listed.get(keys[row], other)
         survivors = self.survival.apply(units, scratch("survivors", np.float32, *units.shape))
         return lengths * np.sqrt(row_lengths(survivors))
 
 
 @dataclass(frozen=True)
 class Transform:
-    """`special` maps the rows of `special_keys`, in any ASCII case; `main` maps the rest.
+    """`special` maps the rows of stop words and punctuation; `main` maps the rest.
 
     With a `length_rule`, the maps take rows at length 1 and give only the direction.
     """
 
     main: Affine
     special: Affine | None = None
-    special_keys: list[bytes] = field(default_factory=list)
+    stop_rows: StopRows | None = None
     kept_keys: list[bytes] = field(default_factory=list)
     length_rule: LengthRule | None = None
     method: str = ""
@@ -113,55 +118,25 @@ class Transform:
         return all(np.isfinite(array).all() for array in arrays)
 
     @cached_property
-    def _special_index(self) -> KeyIndex:
-        return KeyIndex(self.special_keys, ignore_case=True)
-
-    @cached_property
     def _kept_index(self) -> KeyIndex:
         return KeyIndex(self.kept_keys)
 
     def apply(self, block: Block, out: Vectors | None = None) -> Block:
         """Values too large for float32 come out as infinite or NaN."""
         keys, values = block.keys, block.values
+        roles = self.stop_rows.find(block) if self.stop_rows else Roles()
         with np.errstate(over="ignore", invalid="ignore"):
             if self.length_rule:
                 values = unit_rows(values, scratch("units", np.float32, *values.shape))
             out = self.main.apply(values, np.empty_like(values) if out is None else out)
-            if self.special is not None and len(rows := self._special_index.find(keys)[0]):
+            if self.special is not None and len(rows := roles.stop):
                 out[rows] = self.special.apply(values[rows], out[rows])
             if self.length_rule:
                 lengths = row_lengths(out)
-                factors = self.length_rule.of(keys, values) / np.where(lengths, lengths, 1)
-                out *= _single(factors)[:, None]
-        if self.kept_keys:
-            rows = self._kept_index.find(keys)[0]
-            out[rows] = block.values[rows]
-        return Block(keys, out)
-
-
-def zero_rows(values: Vectors) -> NDArray[np.intp]:
-    """Padding rows. The first value rules out nearly every row."""
-    rows = (values[:, 0] == 0).nonzero()[0]
-    return rows[~values[rows].any(axis=1)]
-
-
-def row_lengths(values: Vectors) -> Reals:
-    with np.errstate(over="ignore"):
-        squares = np.einsum("ij,ij->i", values, values).astype(np.float64)
-    extreme = ~((squares > 1e-25) & (squares < np.inf))  # past what float32 can square
-    squares[extreme] = np.square(values[extreme], dtype=np.float64).sum(axis=1)
-    return np.sqrt(squares)
-
-
-def unit_rows(values: NDArray[Any], out: NDArray[Any] | None = None) -> NDArray[Any]:
-    """Zero rows stay zero."""
-    lengths = row_lengths(values)
-    lengths[lengths == 0] = 1
-    if np.all((lengths > 1e-30) & (lengths < 1e30)):  # Dividing float32 by float64 is slow.
-        lengths = lengths.astype(values.dtype)
-    return np.divide(values, lengths[:, None], out=np.empty_like(values) if out is None else out)
-
-
-def _single(array: Reals) -> Vectors:
-    with np.errstate(over="ignore"):
-        return np.ascontiguousarray(array, np.float32)
+                factors = self.length_rule.of(keys, values, roles) / np.where(lengths, lengths, 1)
+                out *= as_float32(factors)[:, None]
+        if not self.kept_keys:
+            return Block(keys, out)
+        rows = self._kept_index.find(keys)[0]
+        out[rows] = block.values[rows]
+        return Block(keys, out, exact_rows=rows)

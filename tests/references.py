@@ -1,7 +1,10 @@
 """Each method as its paper prints it, in float64 and in memory."""
 
 import numpy as np
+import regex
 from helpers import STOP
+
+EMOTICONS = {":)", ":(", ";)", ":/", ":-)"}
 
 
 def paper_residual(predictors, targets, alpha):
@@ -11,6 +14,12 @@ def paper_residual(predictors, targets, alpha):
     return (y - x @ weights).T
 
 
+def is_punctuation(key):
+    """The paper's vocabulary has none. docs/methods.md gives it the stop words' map."""
+    text = key.decode(errors="replace") if isinstance(key, bytes) else key
+    return bool(regex.fullmatch(r"\p{P}{1,3}", text)) and text not in EMOTICONS
+
+
 def paper_hsr(keys, values, alpha=50, alpha_stop=None, stop=STOP, ranked=None, fit=paper_residual):
     is_stop = np.array([key in stop for key in keys])
     rows = {key: row for row, key in enumerate(keys)}
@@ -18,7 +27,8 @@ def paper_hsr(keys, values, alpha=50, alpha_stop=None, stop=STOP, ranked=None, f
     content = [rows[key] for key in ordered if key in rows and key not in stop][:1000]
     result = np.empty(values.shape)
     result[~is_stop] = fit(values[is_stop], values[~is_stop], alpha)
-    result[is_stop] = fit(values[content], values[is_stop], alpha_stop or alpha)
+    empty = is_stop | [is_punctuation(key) for key in keys]
+    result[empty] = fit(values[content], values[empty], alpha_stop or alpha)
     return result
 
 

@@ -1,11 +1,14 @@
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 from helpers import SAMPLE, hsr, worst_error
 from references import paper_hsr
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import hsr_cli
 
@@ -76,3 +79,23 @@ def test_import_loads_nothing_slow():
     loaded, version = subprocess.check_output([sys.executable, "-c", script]).split()
     assert loaded == b"False"
     assert version in hsr("--version").stdout
+
+
+def test_calls_that_overlap_leave_blas_as_it_was(small):
+    entered, may_go_on = threading.Semaphore(0), [threading.Event(), threading.Event()]
+
+    def stop_words(call):
+        entered.release()
+        may_go_on[call].wait(60)
+        yield "the"
+
+    with threadpool_limits(2, "blas"), ThreadPoolExecutor() as pool:
+        before = [library["num_threads"] for library in threadpool_info()]
+        calls = []
+        for call in range(2):
+            calls.append(pool.submit(hsr_cli.fit, *small, stopwords=stop_words(call)))
+            assert entered.acquire(timeout=60)
+        for call in range(2):  # The first to start ends first.
+            may_go_on[call].set()
+            calls[call].result()
+        assert [library["num_threads"] for library in threadpool_info()] == before

@@ -37,7 +37,8 @@ def test_the_original_can_win():
 
 def test_a_method_that_the_file_rules_out_is_listed(sample, tmp_path):
     source = save(tmp_path / "in", binary(sample[0][::-1], sample[1][::-1]))
-    found = hsr_json("compare", source, "--method", "zipf", "--method", "cn")
+    few = save(tmp_path / "few", "good\ntime\n")
+    found = hsr_json("compare", source, "--method", "zipf", "--method", "cn", "--frequencies", few)
     assert [mean["method"] for mean in found["means"]] == ["original", "cn"]
     (ruled_out,) = found["ruled_out"]
     assert ruled_out["method"] == "zipf" and "--frequencies" in ruled_out["reason"]

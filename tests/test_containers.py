@@ -10,12 +10,8 @@ import threading
 import zipfile
 
 import pytest
+from backports import zstd
 from helpers import COMMAND, SAMPLE, glove, hsr, refusal, save
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 CODECS = {"gz": gzip, "bz2": bz2, "xz": lzma, "zst": zstd}
 
@@ -54,6 +50,32 @@ def test_cut_or_damaged_streams_are_refused(small, tmp_path, suffix):
     first = CODECS[suffix].compress(glove(*small))
     assert "truncated" in refusal("info", save(tmp_path / "in", first[:-9]))
     assert "damaged" in refusal("info", save(tmp_path / "in", first + b"??" + first[2:]))
+
+
+@pytest.mark.parametrize("suffix", CODECS)
+def test_zeros_in_place_of_a_stream_are_refused(small, tmp_path, suffix):
+    stream = CODECS[suffix].compress(glove(*small))
+    for data in stream + bytes(len(stream)), stream + bytes(64) + stream:
+        assert "damaged" in refusal("info", save(tmp_path / "in", data))
+
+
+def test_xz_may_be_padded(small, tmp_path):
+    padded = lzma.compress(data := glove(*small)) + bytes(8)
+    assert (
+        hsr("convert", "-", "-o", "-", input=padded).stdout
+        == hsr("convert", "-", "-o", "-", input=data).stdout
+    )
+
+
+def test_a_zip_from_macos_shows_the_real_error(small, tmp_path):
+    members = {"a.txt": b"x 0.5 nan\n" + glove(*small), "__MACOSX/._a.txt": b"\0\5\x16\7"}
+    assert "(a.txt): line 1" in refusal("info", save(tmp_path / "in.zip", zipped(members)))
+
+
+def test_deflate64_is_left_to_unzip(small, tmp_path):
+    data = bytearray(zipped({"a.txt": glove(*small)}))
+    data[8] = data[data.index(b"PK\1\2") + 10] = 9
+    assert "unzip -p" in refusal("info", save(tmp_path / "in.zip", bytes(data)))
 
 
 def test_zip_members(plain, denoised, tmp_path):

@@ -216,6 +216,9 @@ def test_no_stop_words(small, tmp_path):
         ["--member", "x"],
         ["--json", "-o", "-"],
         ["-o", "out.zip"],
+        ["-o", "out.parquet"],
+        ["-o", "out.JSON.gz"],
+        ["-o", "out.txt.lz4", "--to", "glove"],
     ],
 )
 def test_bad_usage(small_file, tmp_path, options):

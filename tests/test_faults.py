@@ -6,11 +6,15 @@ import signal
 import stat
 import subprocess
 import sys
-import time
+import threading
 from pathlib import Path
 
 import pytest
 from helpers import COMMAND, SAMPLE, binary, glove, hsr, refusal, save
+
+import hsr_cli
+from hsr_cli.options import FitOptions, ReadOptions, WriteOptions
+from hsr_cli.pipeline.jobs import Job
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
@@ -22,19 +26,60 @@ def test_a_signal_in_mid_write(tmp_path, number):
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as run:
-        run.stdin.write(SAMPLE.read_bytes())
+        run.stdin.write(SAMPLE.read_bytes() * 4)  # Far more than a pipe and the threads hold.
         run.stdin.flush()
-        deadline = time.monotonic() + 120
-        while not any(path.stat().st_size for path in tmp_path.glob(".*")):
-            assert time.monotonic() < deadline
-            time.sleep(0.01)
         run.send_signal(number)
         assert run.wait(60) == -number
         message = run.stderr.read().decode()
     assert earlier.read_bytes() == b"earlier"
     if number != signal.SIGKILL:
         assert message == f"Stopped by {number.name}.\n"
+    if number != signal.SIGKILL or sys.platform == "linux":
         assert list(tmp_path.iterdir()) == [earlier]
+
+
+@pytest.mark.parametrize("megabytes", [150, 360, 440, 600])
+def test_a_limit_on_address_space_gives_the_result_or_one_line(small_file, tmp_path, megabytes):
+    expected = hsr("denoise", small_file, "-o", "-").stdout
+    run = subprocess.run(
+        [*COMMAND, "denoise", small_file, "-o", "out", "--threads", "8"],
+        capture_output=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20,) * 2),
+    )
+    assert run.stderr.count(b"\n") == 1
+    if run.returncode:
+        assert (run.returncode, os.listdir()) == (1, [small_file.name])
+        assert b"out of memory" in run.stderr and megabytes < 600
+    else:
+        assert (tmp_path / "out").read_bytes() == expected
+
+
+def test_a_run_goes_on_where_no_thread_can_start(small_file, monkeypatch):
+    def refuse(_):
+        raise RuntimeError("can't start new thread")
+
+    expected = hsr("denoise", small_file, "-o", "-").stdout
+    monkeypatch.setattr(threading.Thread, "start", refuse)
+    hsr_cli.denoise_file(small_file, "out", threads=4)
+    assert Path("out").read_bytes() == expected
+
+
+@pytest.mark.parametrize("times_put_back", [False, True])
+def test_an_input_rewritten_at_the_same_size_is_refused(small, small_file, times_put_back):
+    before = small_file.stat()
+
+    def rewrite(name, *_):
+        if name == "surveying":
+            while small_file.stat().st_ctime_ns == before.st_ctime_ns:  # The clock is coarse.
+                small_file.write_bytes(glove(small[0], small[1][::-1]))
+            if times_put_back:
+                os.utime(small_file, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+    with pytest.raises(hsr_cli.InputError, match="changed while"):
+        Job(str(small_file), "out", ReadOptions(), rewrite).denoise(
+            "hsr", FitOptions(), WriteOptions()
+        )
+    assert not os.path.exists("out")
 
 
 def no_room():

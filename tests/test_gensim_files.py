@@ -1,3 +1,4 @@
+import collections
 import gzip
 import os
 import pickle
@@ -6,8 +7,10 @@ import numpy as np
 import pytest
 from gensim.models import FastText, KeyedVectors, Word2Vec
 from gensim.test.utils import common_texts, datapath
-from helpers import hsr, load, refusal, save, worst_error
+from helpers import binary, hsr, load, refusal, save, worst_error
 from references import paper_hsr
+
+import hsr_cli
 
 
 @pytest.fixture
@@ -96,7 +99,9 @@ def test_pickled_side_files_are_not_run(vectors, tmp_path):
 
 def test_what_is_missing_is_named(vectors, tmp_path):
     vectors.save("in.kv", separately=["vectors"])
-    assert "is also an input" in refusal("convert", "in.kv", "-o", "in.kv.vectors.npy")
+    assert "is also an input" in refusal(
+        "convert", "in.kv", "-o", "in.kv.vectors.npy", "--to", "kv"
+    )
     os.remove("in.kv.vectors.npy")
     assert "in.kv.vectors.npy" in refusal("info", "in.kv")
     assert "cut short" in refusal("info", save(tmp_path / "cut", pickle.dumps(vectors)[:999]))
@@ -106,3 +111,42 @@ def test_what_is_missing_is_named(vectors, tmp_path):
     vectors.add_vectors(["two\nlines"], vectors.vectors[:1])
     vectors.save("odd.kv")
     assert r"'two\nlines'" in refusal("convert", "odd.kv", "-o", "out.txt")
+
+
+def test_the_output_has_gensims_own_protocol(small_file, vectors, tmp_path):
+    hsr("convert", small_file, "-o", "out.kv")
+    vectors.save("theirs.kv")
+    assert (tmp_path / "out.kv").read_bytes()[:2] == (tmp_path / "theirs.kv").read_bytes()[:2]
+
+
+def test_vectors_loaded_from_a_file_with_a_duplicate(small, tmp_path):
+    keys, values = small
+    source = save(
+        tmp_path / "in", binary([*keys[:9], keys[0], *keys[9:]], values[np.r_[:9, 0, 9:300]])
+    )
+    loaded = KeyedVectors.load_word2vec_format(source, binary=True)
+    assert loaded.index_to_key[-1] is None
+    loaded.save("in.kv")
+    hsr("convert", "in.kv", "-o", "out.bin")
+    assert (tmp_path / "out.bin").read_bytes() == binary(keys, values)
+    assert len(hsr_cli.denoise(loaded)) == len(keys)
+
+
+def test_vectors_saved_again_after_mapping(vectors, small):
+    vectors.save("first.kv", sep_limit=1)
+    KeyedVectors.load("first.kv", mmap="r").save("second.kv")
+    hsr("convert", "second.kv", "-o", "out.bin")
+    assert np.array_equal(load("out.bin", "binary")[1], small[1])
+
+
+def own_hash(word):
+    return len(word)
+
+
+def test_a_models_own_hash_and_callbacks_are_not_needed_or_run():
+    model = Word2Vec(common_texts, vector_size=8, min_count=1, workers=1, hashfxn=own_hash)
+    model.callbacks = [Trap(), collections.OrderedDict(a=collections.deque([1]))]
+    model.save("model")
+    hsr("convert", "model", "-o", "out.bin")
+    assert np.array_equal(load("out.bin", "binary")[1], model.wv.vectors)
+    assert not os.path.exists("sprung")

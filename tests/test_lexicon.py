@@ -1,3 +1,4 @@
+import json
 import random
 import re
 import shlex
@@ -128,9 +129,34 @@ def test_ranks_and_shares_give_the_order(tmp_path, saved):
     assert read_frequencies(save(tmp_path / "list", saved)).words == ["the", "of", "für"]
 
 
-def test_kept_keys_may_be_phrases_or_bytes(tmp_path):
-    saved = save(tmp_path / "list", "new york\nlos angeles\n")
-    assert read_words(saved, phrases=True) == read_words([b"new york", b"los angeles"])
+AWKWARD = ["word", "|endoftext|", "&amp;", "Washington, D.C.", "# 1", '"a"', "[", "end ", "😀"]
+
+
+@pytest.mark.parametrize(
+    "saved", ["\n".join(AWKWARD), "\ufeff" + "\r\n\r\n".join(AWKWARD), json.dumps(AWKWARD)]
+)
+def test_kept_keys_are_taken_as_written_and_come_back_exactly(small, tmp_path, saved):
+    keys = [*small[0], *(key.encode() for key in AWKWARD)]
+    values = np.float32(np.vstack([small[1], np.random.default_rng(0).normal(size=(9, 16))]))
+    source = save(tmp_path / "in", glove(keys, values, after_key=b"\t"))
+    run = hsr("denoise", source, "-o", "out", "--keep", save(tmp_path / "list", saved))
+    assert np.array_equal(load("out", dims=16)[1][-9:], values[-9:])
+    assert "9 left unchanged" in run.stderr and "Warning" not in run.stderr
+
+
+@pytest.mark.parametrize("shuffled", [False, True])
+@pytest.mark.parametrize("form", ["json", "tsv"])
+@pytest.mark.parametrize(
+    "number", [lambda n: n, lambda n: n * n, lambda n: 10**7 // n, lambda n: 3000 - n]
+)
+def test_ranks_and_counts_are_read_the_right_way_round(sample, tmp_path, number, form, shuffled):
+    words = [*(key.decode() for key in sample[0]), "😀"]
+    pairs = [(word, number(rank)) for rank, word in enumerate(words, 1)]
+    if shuffled:
+        random.Random(0).shuffle(pairs)
+    saved = json.dumps(dict(pairs)) if form == "json" else "".join(f"{w}\t{n}\n" for w, n in pairs)
+    assert read_frequencies(save(tmp_path / "list", saved)).words == words
+    assert read_frequencies(dict(pairs)).words == words
 
 
 def test_zipf_refuses_a_list_that_covers_a_handful(tmp_path):
@@ -167,6 +193,10 @@ def test_a_list_in_other_case_gives_the_same_result(small_file, tmp_path, case):
         ("--frequencies", "good 5\nof -3\n", "'of' has the count -3"),
         ("--frequencies", "für 3\nof 1\nthe 2\n", "'count', or 'rank'"),
         ("--frequencies", "\n".join(sorted(listed("english"))), "not in order of frequency"),
+        ("--frequencies", "".join(f"w{n} {n * n}\n" for n in range(99)), "counts or ranks"),
+        ("--frequencies", '{"good": "many"}', "where a count should be"),
+        ("--keep", '["good", "bad"', "starts like JSON"),
+        ("--keep", '["\\ud83d"]', "not Unicode"),
         ("--stopwords", '{"en": ["the"]}', "JSON object"),
         ("--frequencies", "qqq 5\nzzz 3\n", "none of its content words"),
     ],

@@ -27,7 +27,7 @@ def test_fit_saves_what_denoise_saves(small_file, tmp_path):
     hsr("denoise", small_file, "-o", "out", "--alpha", 3, "--save-model", "saved")
     assert (tmp_path / "fitted").read_bytes() == (tmp_path / "saved").read_bytes()
     with np.load("fitted", allow_pickle=False) as entries:
-        assert (entries["version"], entries["method"]) == (1, "hsr")
+        assert (entries["version"], entries["method"]) == (2, "hsr")
         assert '"alpha": 3.0' in str(entries["settings"])
 
 
@@ -60,7 +60,7 @@ def test_wrong_width_newer_version_and_other_files(small_file):
     assert "not a model" in refusal("apply", small_file, "model.npz", "-o", "out")
     entries = dict(np.load("model.npz"))
     for change, cause in [
-        ({"version": 2}, "Upgrade hsr"),
+        ({"version": 3}, "Upgrade hsr"),
         ({"special_matrix": np.ones((3, 3), "f4")}, "damaged"),
         ({"main_matrix": np.full((16, 16), np.nan, "f4")}, "damaged"),
         ({"method": np.array([print])}, "damaged"),

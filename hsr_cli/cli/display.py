@@ -32,7 +32,7 @@ _SETTINGS_SHOWN = {
     "alpha": "α {:.4g}",
     "components": "{} components",
     "beta": "β {}",
-    "kept": "{} kept",
+    "kept": "{} left unchanged",
 }
 
 
@@ -91,9 +91,10 @@ def _sentence(summary: Summary) -> str:
         facts[0] += f" to {FORMAT_NAMES[summary.output_format]}"
     settings = summary.settings
     facts += filter(None, [summary.method])
-    facts += [
-        form.format(settings[name]) for name, form in _SETTINGS_SHOWN.items() if settings.get(name)
-    ]
+    forms = dict(_SETTINGS_SHOWN)
+    if settings.get("stand_ins"):
+        forms["stop_words"] = "the {} most frequent keys as stop words"
+    facts += [form.format(settings[name]) for name, form in forms.items() if settings.get(name)]
     if settings.get("alpha_stop", settings.get("alpha")) != settings.get("alpha"):
         facts.append(f"α {settings['alpha_stop']:.4g} for stop words")
     return f"{summary.input} → {summary.output}: {', '.join(facts)}, {summary.seconds:.1f} s"

@@ -8,19 +8,22 @@ from typing import Any
 
 import click
 
+from hsr_cli.address_space import guarded_imports
 from hsr_cli.errors import HsrError, OptionError
 
 
 class Group(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with guarded_imports():
+                return super().invoke(ctx)
         except OptionError as error:
             raise click.UsageError(str(error)) from error
         except HsrError as error:
             raise click.ClickException(str(error)) from error
         except MemoryError as error:
-            raise click.ClickException("out of memory.") from error
+            detail = f": {error}" if str(error) else ""
+            raise click.ClickException(f"out of memory{detail}.") from error
         except BrokenPipeError:  # The reader has all it wants, as `head` does.
             _die_of(signal.SIGPIPE)
 

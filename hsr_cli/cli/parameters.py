@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 import click
 
 from hsr_cli.evaluation.suites import DEFAULT_SUITE, SUITE_NAMES
-from hsr_cli.lexicon.bundled import languages
 from hsr_cli.methods import DEFAULT_METHOD, METHODS
 from hsr_cli.options import EXACT_DIGITS, FORMATS, READERS, Alpha
 
@@ -88,9 +87,8 @@ reading = _together(
 stop_words = _together(
     click.option(
         "--language",
-        type=click.Choice(["auto", *languages()], case_sensitive=False),
         metavar="NAME",
-        help="Whose stop words to use, such as german.  [default: found from the keys]",
+        help="The file's language, such as german or de.  [default: found from the keys]",
     ),
     click.option("--stopwords", type=PATH, metavar="FILE", help="Your own stop words."),
     click.option("--key-prefix", metavar="TEXT", help="What keys start with, such as /c/en/."),
@@ -124,7 +122,9 @@ tuning = _together(
         metavar="FILE",
         help="Words with their counts, or words alone with the most frequent first.",
     ),
-    click.option("--keep", type=PATH, metavar="FILE", help="Keys whose rows stay as they are."),
+    click.option(
+        "--keep", type=PATH, metavar="FILE", help="Keys whose rows stay as they are, one a line."
+    ),
 )
 
 fitting = _together(

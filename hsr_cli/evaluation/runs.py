@@ -12,7 +12,7 @@ from hsr_cli.evaluation.tasks import ANALOGY_WORDS, Analogies
 from hsr_cli.options import FitOptions, ReadOptions
 from hsr_cli.pipeline.collectors import Duplicates, ListedRows
 from hsr_cli.pipeline.passes import Progress, reading
-from hsr_cli.pipeline.survey import Survey
+from hsr_cli.pipeline.survey import Plan
 from hsr_cli.transform import Transform
 
 
@@ -47,18 +47,13 @@ class Evaluator:
         self, path: str, methods: Sequence[str], options: FitOptions, first_rows: int
     ) -> Comparison:
         """The table will start with the file's `first_rows`."""
-        rows, ruled_out, transforms = self._wanted_rows(first_rows), {}, {}
+        rows, transforms = self._wanted_rows(first_rows), {}
         with reading(path, self.read, self.progress) as reader:
-            source, survey = reader.source, Survey(reader, options)
-            for method in methods:
-                try:
-                    survey.plan(method)
-                except FitError as error:
-                    ruled_out[method] = str(error)
-            survey.run(again=False, others=[rows])
+            source, plan = reader.source, Plan(reader, options, methods)
+            survey, ruled_out = plan.collect(again=False, others=[rows]), plan.ruled_out
             table = Table.of(rows.block(source.layout.dims))
             columns = [Column(path, ORIGINAL, ORIGINAL, score_all(self.benchmarks, table))]
-            for done, method in enumerate(name for name in methods if name not in ruled_out):
+            for done, method in enumerate(plan.methods):
                 if self.progress:
                     self.progress("scoring", len(table.rows), done / len(methods))
                 try:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from hsr_cli.block import Block, Reals, Vectors, key_text
-from hsr_cli.transform import Transform, unit_rows
+from hsr_cli.geometry import unit_rows
+from hsr_cli.transform import Transform
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import numpy as np
 
 from hsr_cli.block import Reals
 from hsr_cli.evaluation.table import Table
-from hsr_cli.transform import unit_rows
+from hsr_cli.geometry import unit_rows
 
 ANALOGY_WORDS = 50_000
 _FOLDS = 5

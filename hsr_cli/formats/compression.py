@@ -8,11 +8,13 @@ import bz2
 import io
 import lzma
 import re
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from types import ModuleType
 from typing import IO, Any
+
+_READ_BYTES = 1 << 17
+_MOST_PADDING = 16  # less than the smallest stream that holds a row
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,10 @@ class Codec:
 
 
 class _Streams(io.RawIOBase):
-    """`bz2.open` and `lzma.open` take a damaged later stream for the end of the file."""
+    """The libraries' own readers take zeros, or a damaged later stream, for the end of the file.
+
+    A download that stopped in a file made at full size ends in just such zeros.
+    """
 
     def __init__(self, packed: IO[bytes], new_decompressor: Callable[[], Any]) -> None:
         self._packed, self._new = packed, new_decompressor
@@ -37,30 +42,39 @@ class _Streams(io.RawIOBase):
         while not unpacked:
             packed = b""
             if self._decompressor.eof:
-                packed = self._decompressor.unused_data
-                while not (packed := packed.lstrip(b"\0")):  # padding
-                    if not (packed := self._packed.read(1 << 16)):
-                        return 0
+                if not (packed := self._after_padding(self._decompressor.unused_data)):
+                    return 0
                 self._decompressor = self._new()
-            elif self._decompressor.needs_input and not (packed := self._packed.read(1 << 16)):
+            elif self._decompressor.needs_input and not (packed := self._packed.read(_READ_BYTES)):
                 raise EOFError
-            unpacked = self._decompressor.decompress(packed, len(buffer))
+            unpacked = self._decompressor.decompress(packed, min(len(buffer), _READ_BYTES))
         buffer[: len(unpacked)] = unpacked
         return len(unpacked)
 
+    def _after_padding(self, unused: bytes) -> bytes:
+        if len(unused) <= _MOST_PADDING:
+            unused += self._packed.read(_READ_BYTES)
+        if len(unused) - len(rest := unused.lstrip(b"\0")) > _MOST_PADDING:
+            raise ValueError("it is filled with zeros where more data should be")
+        return rest
 
-def _gzip() -> ModuleType:
-    from isal import igzip
 
-    return igzip
+def _isal() -> ModuleType:
+    from isal import igzip_lib
+
+    return igzip_lib
 
 
 def _zstd() -> ModuleType:
-    if sys.version_info >= (3, 14):
-        from compression import zstd
-    else:
-        from backports import zstd
+    from backports import zstd
+
     return zstd
+
+
+def _pack_gzip(data: bytes | memoryview) -> bytes:
+    from isal import igzip
+
+    return igzip.compress(data, compresslevel=2, mtime=0)
 
 
 def _pack_zstd(data: bytes | memoryview) -> bytes:
@@ -76,8 +90,8 @@ CODECS = (
         "gzip",
         ".gz",
         rb"\x1f\x8b\x08",
-        lambda packed: _gzip().open(packed),
-        lambda data: _gzip().compress(data, compresslevel=2, mtime=0),
+        lambda packed: _Streams(packed, lambda: _isal().IgzipDecompressor(_isal().DECOMP_GZIP)),
+        _pack_gzip,
     ),
     Codec(
         "bzip2",

@@ -1,6 +1,8 @@
 """Open a file, pipe or zip archive and get at the plain bytes inside."""
 
 import os
+import re
+import shlex
 import shutil
 import stat
 import tempfile
@@ -11,10 +13,12 @@ from typing import IO, Any
 
 from hsr_cli.errors import InputError, OptionError, os_errors_as
 from hsr_cli.formats.compression import codec_of_content
+from hsr_cli.formats.stamps import Stamp
 from hsr_cli.formats.streams import Stream, no_room_for_copy, widen_pipe
 
 _MAGIC_BYTES = 16
 _MOST_MEMBERS = 1000
+_FINDER_FILE = re.compile(r"(^|/)(__MACOSX/|\._|\.DS_Store$)")
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,7 @@ class Content:
     stream: Stream
     share_read: Callable[[], float | None]
     read_at: Callable[[Any, int], int] | None = None  # fills a buffer from a plain file
+    stamp: Stamp | None = None
 
 
 def open_content(
@@ -38,6 +43,7 @@ def open_content(
     widen_pipe(file.fileno())
     is_file = stat.S_ISREG(status.st_mode)
     plain = _PlainFile(name, file) if is_file else None
+    stamp = Stamp(name, file.fileno(), status) if is_file else None
     stream = raw = closing.enter_context(Stream(name, file, plain.rewind if plain else None))
     if stream.head(_MAGIC_BYTES).startswith((b"PK\3\4", b"PK\5\6")):
         archive = file if is_file else _copy_of(stream, closing)
@@ -50,7 +56,8 @@ def open_content(
     def share_read() -> float | None:
         return plain.position() / status.st_size * stream.share_replayed() if plain else None
 
-    return Content(path, stream, share_read, plain.read_at if plain and stream is raw else None)
+    read_at = plain.read_at if plain and stream is raw else None
+    return Content(path, stream, share_read, read_at, stamp)
 
 
 class _PlainFile:
@@ -120,9 +127,14 @@ def _open_member(
         with ExitStack() as briefly:
             return qualifies(open_stream(member, briefly))
 
+    advice = f"pipe it in: `unzip -p {shlex.quote(name)} | hsr ... -`."
     try:
         archive = closing.enter_context(zipfile.ZipFile(file))
-        members = [entry.filename for entry in archive.infolist() if not entry.is_dir()]
+        members = [
+            entry.filename
+            for entry in archive.infolist()
+            if not entry.is_dir() and not _FINDER_FILE.search(entry.filename)
+        ]
         if member is None and len(members) > _MOST_MEMBERS:
             raise InputError(f"{name}: over {_MOST_MEMBERS} files in the archive. Name a --member.")
         if member is None:
@@ -133,9 +145,12 @@ def _open_member(
             raise InputError(f"{name}: no member {member}. It holds: {', '.join(members[:20])}.")
         return open_stream(member, closing)
     except (zipfile.BadZipFile, OSError, ValueError) as error:
-        raise InputError(f"{name}: the zip archive is damaged or cut short ({error}).") from error
-    except RuntimeError as error:  # a password, or a method that zipfile lacks
-        raise InputError(f"{name}: cannot unpack it ({error}). Unzip it first.") from error
+        raise InputError(
+            f"{name}: the zip archive is damaged or cut short ({error}). "
+            f"If unzip reads it, {advice}"
+        ) from error
+    except RuntimeError as error:  # a password, or a method that zipfile lacks, such as Deflate64
+        raise InputError(f"{name}: cannot unpack it ({error}), so {advice}") from error
 
 
 def _only(name: str, members: list[str]) -> str:

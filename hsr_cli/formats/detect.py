@@ -49,7 +49,7 @@ def open_source(path: str, options: ReadOptions, closing: ExitStack) -> Source:
     if _PICKLE.match(content.stream.head(2)):
         from hsr_cli.formats.keyed_vectors import read_saved
 
-        return read_saved(content, options.limit)
+        return read_saved(content, options.limit, closing)
     source = _open_streamed(content, options.limit)
     if options.reader == "gensim":
         from hsr_cli.formats.keyed_vectors import read_through_gensim

@@ -3,6 +3,7 @@
 import io
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import IO, Any
 
@@ -16,6 +17,7 @@ from hsr_cli.formats import pickles
 from hsr_cli.formats.arrays import ArraySource
 from hsr_cli.formats.containers import Content
 from hsr_cli.formats.source import Source
+from hsr_cli.formats.stamps import Stamp
 
 _WANTED = {"index_to_key", "index2word", "index2entity", "vectors", "syn0", "expandos", "vocab"}
 
@@ -25,7 +27,11 @@ def source_of(name: str, vectors: KeyedVectors, limit: int | None = None) -> Arr
         raise InputError(
             f"{name}: expected KeyedVectors, such as a model's .wv, not {type(vectors)}."
         )
-    source = ArraySource(name, vectors.index_to_key, vectors.vectors, limit)
+    keys, values = vectors.index_to_key, vectors.vectors
+    if keys and keys[-1] is None:  # gensim leaves an empty row for each duplicate that it skips.
+        rows = next((row + 1 for row in reversed(range(len(keys))) if keys[row] is not None), 0)
+        keys, values = keys[:rows], values[:rows]
+    source = ArraySource(name, keys, values, limit)
     source.attributes = dict(vectors.expandos)
     return source
 
@@ -44,17 +50,19 @@ def build(
 
 
 def write_saved(vectors: KeyedVectors, file: IO[bytes]) -> None:
-    """Given an open file, gensim writes no side files. Protocol 5 spares a copy of the array."""
+    """Given an open file, gensim writes no side files."""
     vectors.lifecycle_events = None  # They hold the time and the machine's name.
-    vectors.save(file, pickle_protocol=5)
+    vectors.save(file)
 
 
-def read_saved(content: Content, limit: int | None) -> ArraySource:
+def read_saved(content: Content, limit: int | None, closing: ExitStack) -> ArraySource:
     """Read saved `KeyedVectors`, or those of a saved Word2Vec, Doc2Vec or FastText model."""
     name, path = content.stream.name, content.path
     file = io.BufferedReader(content.stream.rewind(again=False))
     state = pickles.load_state(name, file)
     file.detach()
+    if content.stamp:
+        content.stamp.check()
     try:
         if "wv" in state:
             state, path = vars(state["wv"]), f"{path}.wv"
@@ -72,6 +80,8 @@ def read_saved(content: Content, limit: int | None) -> ArraySource:
         packed, side_file = KeyedVectors._adapt_by_suffix(content.path)
         vectors._load_specials(path, None if packed else "r", packed, side_file)
         source = source_of(name, vectors, limit)
+        if mapped := getattr(vectors.vectors, "filename", None):
+            source.stamps.append(Stamp.of_path(os.fspath(mapped), closing))
         source.attributes = {
             key: column
             for key, column in source.attributes.items()

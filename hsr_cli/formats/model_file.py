@@ -8,10 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from hsr_cli.block import Vectors
 from hsr_cli.errors import ModelError, os_errors_as
+from hsr_cli.stop_rows import StopRows, Witnesses
 from hsr_cli.transform import Affine, LengthRule, Transform
 
-VERSION = 1
+VERSION = 2
 _MAX_BYTES = 2 << 30
 
 
@@ -23,7 +25,11 @@ def encode(transform: Transform) -> bytes:
     }
     for name, affine in transform.maps().items():
         entries |= {f"{name}_{part}": array for part, array in affine.arrays().items()}
-    entries |= _key_entries("special", transform.special_keys)
+    if stop := transform.stop_rows:
+        entries |= _key_entries("special", stop.spellings)
+        if witnesses := stop.witnesses:
+            entries |= _key_entries("certain", witnesses.certain)
+            entries |= {"witness_centre": witnesses.centre, "witnesses": witnesses.directions}
     entries |= _key_entries("kept", transform.kept_keys)
     if rule := transform.length_rule:
         entries |= _key_entries("length", rule.keys) | {"lengths": rule.lengths}
@@ -57,34 +63,43 @@ def load(path: str) -> Transform:
 
 def _decode(entries: Mapping[str, Any]) -> Transform:
     dims = len(entries["main_matrix"])
-    transform = Transform(
+    return Transform(
         main=_affine(entries, "main", dims),
         special=_affine(entries, "special", dims) if "special_matrix" in entries else None,
-        special_keys=_keys(entries, "special"),
+        stop_rows=_stop_rows(entries, dims) if "special_keys" in entries else None,
         kept_keys=_keys(entries, "kept"),
         length_rule=_length_rule(entries, dims) if "lengths" in entries else None,
         method=str(entries["method"]),
         settings=dict(json.loads(str(entries["settings"]))),
     )
-    if not transform.is_finite():
-        raise ValueError("it has non-finite values")
-    return transform
+
+
+def _floats(entries: Mapping[str, Any], name: str, *shape: int) -> Vectors:
+    array = entries[name]
+    if array.shape != shape or array.dtype != np.float32 or not np.isfinite(array).all():
+        raise ValueError(f"{name} has the wrong shape or type, or a non-finite value")
+    return array
 
 
 def _affine(entries: Mapping[str, Any], name: str, dims: int) -> Affine:
-    affine = Affine(*(entries.get(f"{name}_{part}") for part in ("matrix", "right", "shift")))  # type: ignore[arg-type]
-    rank = dims if affine.right is None else len(affine.right)
+    rank = len(entries.get(f"{name}_right", range(dims)))
     shapes = {"matrix": (dims, rank), "right": (rank, dims), "shift": (dims,)}
-    for part, array in affine.arrays().items():
-        if array.shape != shapes[part] or array.dtype != np.float32:
-            raise ValueError(f"{name}_{part} has the wrong shape or type")
-    return affine
+    parts = {part: f"{name}_{part}" for part in shapes if f"{name}_{part}" in entries}
+    return Affine(**{part: _floats(entries, entry, *shapes[part]) for part, entry in parts.items()})
+
+
+def _stop_rows(entries: Mapping[str, Any], dims: int) -> StopRows:
+    witnesses = None
+    if "witnesses" in entries:
+        centre = _floats(entries, "witness_centre", dims)
+        directions = _floats(entries, "witnesses", len(entries["witnesses"]), dims)
+        witnesses = Witnesses(_keys(entries, "certain"), centre, directions)
+    return StopRows(_keys(entries, "special"), witnesses)
 
 
 def _length_rule(entries: Mapping[str, Any], dims: int) -> LengthRule:
-    keys, lengths = _keys(entries, "length"), entries["lengths"].astype(np.float32)
-    if lengths.shape != (len(keys) + 1,) or not np.isfinite(lengths).all():
-        raise ValueError("its lengths do not match its keys")
+    keys = _keys(entries, "length")
+    lengths = _floats(entries, "lengths", len(keys) + 1)
     return LengthRule(_affine(entries, "survival", dims), keys, lengths)
 
 

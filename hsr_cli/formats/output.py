@@ -13,6 +13,7 @@ from hsr_cli.errors import OutputError, os_errors_as
 from hsr_cli.formats.streams import widen_pipe
 
 _COPY_BYTES = 1 << 20
+_OWN_FILES = "/proc/self/fd"
 _GENSIM_SIDE_FILES = (".vectors.npy", ".vectors.npz", ".wv.vectors.npy", ".wv.vectors.npz")
 _unfinished: set[str] = set()
 
@@ -43,6 +44,7 @@ class Output(io.RawIOBase):
     def __init__(self, path: str) -> None:
         self.name = "standard output" if path == "-" else path
         self._target, self._temporary = os.path.realpath(path), ""
+        self._is_unnamed = False
         with self._errors():
             self._file = self._open(path)
         widen_pipe(self._file.fileno())
@@ -74,8 +76,12 @@ class Output(io.RawIOBase):
         folder = os.path.dirname(self._target)
         self._temporary = os.path.join(folder, f".hsr-{os.urandom(8).hex()}.tmp")
         _unfinished.add(self._temporary)
-        flags = os.O_RDWR | os.O_CREAT | os.O_EXCL
-        file = io.FileIO(os.open(self._temporary, flags, 0o666 if mode is None else 0o600), "r+")
+        first_mode = 0o666 if mode is None else 0o600
+        descriptor = _open_unnamed(folder, first_mode)
+        self._is_unnamed = descriptor is not None
+        if descriptor is None:
+            descriptor = os.open(self._temporary, os.O_RDWR | os.O_CREAT | os.O_EXCL, first_mode)
+        file = io.FileIO(descriptor, "r+")
         if mode is not None:
             with suppress(OSError):  # Some file systems have no modes.
                 os.fchmod(file.fileno(), mode)
@@ -110,12 +116,30 @@ class Output(io.RawIOBase):
     ) -> None:
         try:
             with self._errors():
-                self._file.close()
+                with self._file:
+                    if kind is None and self._is_unnamed:
+                        _give_name(self._file.fileno(), self._temporary)
                 if kind is None and self._temporary:
                     os.replace(self._temporary, self._target)
         finally:
             if self._temporary:
                 _remove(self._temporary)
+
+
+def _open_unnamed(folder: str, mode: int) -> int | None:
+    """A file that even a crash cannot leave behind, where the system has such files."""
+    if hasattr(os, "O_TMPFILE") and os.path.isdir(_OWN_FILES):
+        with suppress(OSError):
+            return os.open(folder, os.O_TMPFILE | os.O_RDWR, mode)
+    return None
+
+
+def _give_name(descriptor: int, path: str) -> None:
+    own_files = os.open(_OWN_FILES, os.O_RDONLY)
+    try:  # Only with a folder's descriptor does os.link follow the link to the file itself.
+        os.link(str(descriptor), path, src_dir_fd=own_files)
+    finally:
+        os.close(own_files)
 
 
 def _remove(path: str) -> None:

@@ -1,6 +1,6 @@
 """Read gensim's pickles without running anything that they name.
 
-Each allowed name is given an inert stand-in that only keeps its arguments. Arrays are rebuilt
+Each name is given an inert stand-in that only keeps its arguments. Arrays are rebuilt
 from those afterwards, so not even numpy's unpickling sees a stranger's bytes.
 """
 
@@ -18,7 +18,7 @@ _ALLOWED = re.compile(
             \w*KeyedVectors | (Word2Vec|Doc2Vec|FastText)(Vocab|Trainables)? | (Compat)?Vocab
             | Doctag | DocvecsArray )
       | gensim\.utils\.call_on_class_only
-      | numpy\.(dtype|ndarray|float(16|32|64)|u?int(8|16|32|64))
+      | numpy\.(dtype|ndarray|memmap|float(16|32|64)|u?int(8|16|32|64))
       | numpy\._?core\.(multiarray\.(_reconstruct|scalar)|numeric\._frombuffer)
       | numpy\.random\.(
             (_pickle\.)?__(randomstate|RandomState|generator|bit_generator)_ctor
@@ -29,21 +29,31 @@ _ALLOWED = re.compile(
       | _codecs\.encode""",
     re.VERBOSE,
 )
+# Where gensim keeps its user's own functions and objects, which only training needs.
+_USERS_OWN = ("hashfxn", "callbacks", "trim_rule")
 _PLAIN_TYPE = re.compile(r"[fiub][1248]")
 
 
 class _StandIn:
+    module: ClassVar[str]
     name: ClassVar[str]
+    is_foreign: ClassVar[bool]
     arguments: tuple[Any, ...] = ()
     state: Any = None
 
-    def __new__(cls, *arguments: Any) -> Any:
+    def __new__(cls, *arguments: Any, **_: Any) -> Any:
         made = super().__new__(cls)
         made.arguments = arguments
         return made
 
     def __setitem__(self, key: object, value: object) -> None:
-        """A defaultdict's items are not needed."""
+        """The items of a defaultdict, or of a user's own container, are not needed."""
+
+    def extend(self, items: object) -> None:
+        pass
+
+    def __call__(self, *_: Any) -> Any:
+        return self
 
     def __setstate__(self, state: Any) -> None:
         if not isinstance(state, dict):
@@ -51,32 +61,63 @@ class _StandIn:
         elif state.get("__scipys"):
             raise InputError("it has __scipys side files, which are pickles that cannot be checked")
         else:
-            self.__dict__ = state
+            self.__dict__ = {key: item for key, item in state.items() if key not in _USERS_OWN}
 
 
 class _Unpickler(pickle.Unpickler):
+    foreign_name: str | None = None
+
     def find_class(self, module: str, name: str) -> Any:
-        if not _ALLOWED.fullmatch(f"{module}.{name}"):
-            raise InputError(
-                f"this pickle names {f'{module}.{name}'[:100]!r}, which is no part of a gensim "
-                "word-vector model"
-            )
-        return type("StandIn", (_StandIn,), {"name": name})
+        is_foreign = not _ALLOWED.fullmatch(f"{module}.{name}")
+        if is_foreign and not self.foreign_name:
+            self.foreign_name = f"{module}.{name}"
+        return type(
+            "StandIn", (_StandIn,), {"module": module, "name": name, "is_foreign": is_foreign}
+        )
 
 
 def load_state(name: str, file: IO[bytes]) -> dict[str, Any]:
     """The attributes of the saved object."""
+    unpickler = _Unpickler(file, encoding="latin1")
     try:
-        saved = _Unpickler(file, encoding="latin1").load()
+        saved = unpickler.load()
+        if unpickler.foreign_name:
+            _refuse_foreign(saved)
     except HsrError as error:
         if error.__cause__:  # from the stream, and complete
             raise
         raise InputError(f"{name}: refused, and none of it was run: {error}.") from None
+    except MemoryError:
+        raise
     except Exception as error:  # The pickle module documents no closed list.
         raise InputError(f"{name}: the pickle is damaged or cut short ({error}).") from error
-    if not isinstance(saved, _StandIn):
-        raise InputError(f"{name}: this pickle is not a saved gensim model.")
+    if not isinstance(saved, _StandIn) or not saved.module.startswith("gensim."):
+        raise InputError(
+            f"{name}: this pickle is not a saved gensim model. If you trust it, load it in Python "
+            "and pass its keys and vectors to the API's hsr_cli.fit."
+        )
     return vars(saved)
+
+
+def _refuse_foreign(saved: object) -> None:
+    """Looks through all that is left once the user's own parts are dropped."""
+    waiting, seen = [saved], set()
+    while waiting:
+        if id(item := waiting.pop()) in seen or type(item) in (str, bytes, int, float):
+            continue
+        seen.add(id(item))
+        kind = item if isinstance(item, type) else type(item)
+        if issubclass(kind, _StandIn) and kind.is_foreign:
+            raise InputError(
+                f"this pickle names {f'{kind.module}.{kind.name}'[:100]!r}, which is no part of a "
+                "gensim word-vector model"
+            )
+        if isinstance(item, _StandIn):
+            waiting += vars(item).values()
+        elif isinstance(item, dict):
+            waiting += [*item, *item.values()]
+        elif isinstance(item, list | tuple | set | frozenset):
+            waiting += item
 
 
 def plain(value: Any) -> Any:

@@ -10,6 +10,7 @@ import numpy as np
 
 from hsr_cli.block import Block, Indices, Keys, Vectors
 from hsr_cli.errors import InputError
+from hsr_cli.formats.stamps import Stamp
 from hsr_cli.limits import MAX_DIMS, MAX_ROWS
 
 
@@ -66,6 +67,7 @@ class Source(ABC):
         self.rows: int | None = None  # known after a whole pass
         self.warnings: dict[str, str] = {}  # by kind, since each pass meets them again
         self.is_pipe = False
+        self.stamps: list[Stamp] = []  # of the files that passes read
         self._row = 0
 
     @abstractmethod

@@ -24,6 +24,7 @@ class StreamedSource(Source):
         self._content, self._stream, self._body = content, content.stream, body
         self._step = chunk_bytes(layout.dims)
         self.is_pipe = content.stream.is_pipe
+        self.stamps += filter(None, [content.stamp])
 
     @abstractmethod
     def _cut(self, data: Bytes, size: int, first_row: int, most_rows: int) -> tuple[Chunk, int]:

@@ -85,7 +85,8 @@ class Stream(io.RawIOBase):
             return error.strerror
         if "too much memory" in str(error):
             return "it needs zstd's long window. Pipe in `zstd -dc --long=31 FILE`."
-        return f"{self._packing} stream is damaged ({error}). Download it again."
+        advice = ", or if unzip reads it, pipe in `unzip -p`" * (self._packing == "zip")
+        return f"{self._packing} stream is damaged ({error}). Download it again{advice}."
 
     def _record(self, data: memoryview) -> None:
         try:

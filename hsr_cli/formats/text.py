@@ -15,6 +15,7 @@ from hsr_cli.formats.containers import Content
 from hsr_cli.formats.source import Chunk, Layout
 from hsr_cli.formats.streamed import StreamedSource
 from hsr_cli.limits import MAX_KEY_BYTES, MAX_LINE_BYTES
+from hsr_cli.options import EXACT_DIGITS
 from hsr_cli.scratch import scratch
 
 _UNREAD = 2  # the kernel's mark for a row that it leaves to Python
@@ -135,7 +136,10 @@ class TextEncoder:
         text = scratch("output", np.uint8, size)
         work = np.empty(dims, np.int32), np.empty(dims, np.int32), np.empty(dims)
         spans = keys.data, keys.starts, keys.ends
-        style = after_keys, self.separator, block.values, dims, self.digits
+        digits = np.full(len(keys), self.digits, np.uint8)
+        if block.exact_rows is not None:
+            digits[block.exact_rows] = EXACT_DIGITS
+        style = after_keys, self.separator, block.values, dims, digits
         return text[: kernels.run("printing.print_rows", *spans, *style, *work, text)].data
 
     def _separator_after(self, key: bytes) -> int:

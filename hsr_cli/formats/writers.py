@@ -18,6 +18,14 @@ from hsr_cli.options import WriteOptions
 HEADED = ("word2vec", "binary")
 _FORMAT_OF_SUFFIX = {".bin": "binary", ".vec": "word2vec", ".kv": "kv"}
 
+_ARCHIVES = ".7z .br .lz .lz4 .lzma .lzo .rar .sz .tar .tbz .tbz2 .tgz .txz .z .zip .zstd .gzip"
+_FOREIGN = """
+    .ann .arrow .avro .ckpt .csv .db .dill .duckdb .faiss .feather .fifu .ftz .fvecs .gguf .h5 .hdf
+    .hdf5 .html .ipc .joblib .json .jsonl .keras .lance .lmdb .magnitude .mat .msgpack .mtx .nc
+    .ndjson .npy .npz .ods .onnx .orc .parq .parquet .pb .pdf .pickle .pkl .pq .pt .pth .rda .rdata
+    .rds .safetensors .sql .sqlite .sqlite3 .tfrecord .xls .xlsx .xml .yaml .yml .zarr
+"""
+
 
 class Writer(Protocol):
     def start(self, rows: int) -> None:
@@ -30,9 +38,16 @@ class Writer(Protocol):
     def finish(self, rows: int) -> None: ...
 
 
-def refuse_archive(path: str) -> None:
-    if _suffix(path) in (".zip", ".tar", ".tgz", ".7z"):
-        raise OptionError(f"{path}: hsr writes no archives. Compress with .gz, .bz2, .xz or .zst.")
+def refuse_foreign_suffix(input_path: str, path: str, to: str | None) -> None:
+    """Other programs would take the name at its word."""
+    suffix = _suffix(path)
+    if suffix in _ARCHIVES.split():
+        raise OptionError(f"{path}: hsr writes no {suffix}. Compress with .gz, .bz2, .xz or .zst.")
+    if suffix in _FOREIGN.split() and not to and suffix != _suffix(input_path):
+        raise OptionError(
+            f"{path}: hsr writes no {suffix} files. End the name in .txt, "
+            f"{', '.join(_FORMAT_OF_SUFFIX)}, or name a format with --to."
+        )
 
 
 def output_format(source: Source, input_path: str, output_path: str, to: str | None) -> str:

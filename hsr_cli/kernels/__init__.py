@@ -20,6 +20,8 @@ import numpy as np
 import platformdirs
 from numpy.typing import NDArray
 
+from hsr_cli.address_space import COMPILER, require_room
+
 # Kernels load and store whole words, so a byte buffer must be this much longer than its content.
 SLACK = 128
 
@@ -51,6 +53,7 @@ def _load(kernel: str, kinds: tuple[str, ...], words: int) -> tuple[Callable[...
     path = _cache_folder() / "-".join([kernel, *kinds])
     code = _read_cached(path)
     if code is None:
+        require_room(COMPILER)
         from hsr_cli.kernels import compiler
 
         compiled = compiler.compile_kernel(kernel, kinds)

@@ -14,6 +14,7 @@ from hsr_cli.kernels.words import (
     ZEROS,
     Array,
     Word,
+    byte_at,
     compiled,
     copy_bytes,
     leading_zeros,
@@ -52,7 +53,7 @@ def print_rows(
     separator: int,
     values: Array,
     dims: int,
-    digits: int,
+    digits_of_rows: Array,
     heads: Array,
     tails: Array,
     scales: Array,
@@ -67,7 +68,7 @@ def print_rows(
         copy_bytes(text, at, keys, starts[row], ends[row] - starts[row])
         key_end = at + ends[row] - starts[row]
         vector = values[row * dims : (row + 1) * dims]
-        exponent = _exponent(_largest(vector))
+        digits, exponent = byte_at(digits_of_rows, row), _exponent(_largest(vector))
         places = digits - 1 - exponent
         if digits < 9 and exponent < 3 and 1 <= places <= 8:
             at = _print_fixed(vector, places, separator, heads, tails, text, key_end)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from hsr_cli import tables
 from hsr_cli.errors import InputError
 from hsr_cli.lexicon import word_lists
-from hsr_cli.lexicon.order import is_alphabetical
+from hsr_cli.lexicon.order import in_frequency_order, is_alphabetical
 from hsr_cli.options import Words
 
 _WORD_NAME = re.compile(r"(?i)^(word|token|term|key|lemma)s?$")
@@ -28,7 +28,7 @@ def read_frequencies(source: Words | Mapping[str, float]) -> Frequencies:
     if not isinstance(source, str | os.PathLike):
         return _of_collection("frequencies", source)
     name, lines = os.fspath(source), tables.read_lines(source)
-    if (literal := word_lists.literal(lines)) is not None:
+    if (literal := word_lists.parse_json(name, lines)) is not None:
         return _of_collection(name, literal)
     rows, layout = tables.read_table(lines, _is_word_and_count)
     if layout is None or 4 * sum(len(row.cells) > 1 for row in rows) < len(rows):
@@ -57,7 +57,10 @@ def _is_word_and_count(layout: tables.Layout) -> bool:
 def _of_collection(name: str, source: Words | Mapping[str, float]) -> Frequencies:
     words = word_lists.texts(name, source)
     if isinstance(source, Mapping):
-        return _by_count(name, words, list(source.values()))
+        for word, count in source.items():
+            if not hasattr(count, "__float__"):
+                raise InputError(f"{name}: {word!r} has {count!r:.40} where a count should be.")
+        return _by_unnamed(name, words, [list(map(float, source.values()))])
     is_sorted = len(words) >= _FEWEST_TO_JUDGE_ORDER and is_alphabetical(words[:100])
     if is_sorted or isinstance(source, set | frozenset):
         raise InputError(f"{name}: it has no counts, and is not in order of frequency.")
@@ -65,16 +68,23 @@ def _of_collection(name: str, source: Words | Mapping[str, float]) -> Frequencie
 
 
 def _by_unnamed(name: str, words: list[str], columns: list[list[float]]) -> Frequencies:
-    """Ranks read as counts would reverse the order, so a doubt is refused."""
-    counts = [column for column in columns if not tables.looks_like_ranks(column)]
-    if len(counts) == 1:
-        return _by_count(name, words, counts[0])
-    if not counts and columns[0] == sorted(columns[0]):
-        return _by_rank(words, columns[0])
-    if not counts and columns[0] == sorted(columns[0], reverse=True):
-        return _by_count(name, words, columns[0])
+    """Ranks read as counts would reverse the order, so the words decide, and a doubt is refused."""
+    numbers, *others = [c for c in columns if not tables.looks_like_ranks(c)] or columns[:1]
+    as_counts, as_ranks = _by_count(name, words, numbers), _by_rank(words, numbers)
+    likely = [found for found in (as_counts, as_ranks) if in_frequency_order(found.words[:1000])]
+    rise, fall = numbers == sorted(numbers), numbers == sorted(numbers, reverse=True)
+    is_dense, is_short = tables.looks_like_ranks(numbers), len(words) < _FEWEST_TO_JUDGE_ORDER
+    is_unlike_ranks = len(set(numbers)) < 0.9 * len(numbers) or any(n % 1 for n in numbers)
+    if not others:
+        if len(likely) == 1:
+            return likely[0]
+        if fall or (not rise and not is_dense and (is_unlike_ranks or is_short)):
+            return as_counts
+        if rise and is_dense:
+            return as_ranks
     raise InputError(
-        f"{name}: it is unclear which numbers are counts. Head their column 'count', or 'rank'."
+        f"{name}: it is unclear whether its numbers are counts or ranks. Head their column "
+        "'count', or 'rank', or list the words alone with the most frequent first."
     )
 
 
@@ -85,8 +95,8 @@ def _by_rank(words: list[str], ranks: list[float]) -> Frequencies:
 def _by_count(name: str, words: list[str], counts: list[float]) -> Frequencies:
     total: dict[str, float] = {}
     for word, count in zip(words, counts, strict=True):
-        if not (hasattr(count, "__float__") and 0 <= count < math.inf):
-            raise InputError(f"{name}: {word!r} has the count {count!s:.40}. Counts start at 0.")
+        if not 0 <= count < math.inf:
+            raise InputError(f"{name}: {word!r} has the count {count:g}. Counts start at 0.")
         total[word] = total.get(word, 0) + count
     ranked = sorted(total, key=total.__getitem__, reverse=True)
     return Frequencies(ranked, [total[word] for word in ranked])

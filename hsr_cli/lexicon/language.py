@@ -3,6 +3,8 @@
 Big vocabularies hold the stop words of many languages, so it is the first rows that tell.
 """
 
+import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from hsr_cli.lexicon import bundled
@@ -10,44 +12,81 @@ from hsr_cli.lexicon import bundled
 # A related language that has no list, as Ukrainian is to Russian, should stay below this.
 _ENOUGH_HITS = 60
 _LEAD = 3
+# Common words of the languages that have tasks but no list: enough to name them, not to denoise.
+_MARKERS = {
+    "chinese": "的 是 在 了 和 不 有 我 也 就 都 而",
+    "hindi": "के है में की और से का को पर हैं नहीं लिए",
+    "japanese": "の に は を が と で も から こと ない です",
+    "polish": "się nie jest że oraz dla przez tym są już może które",
+    "thai": "ที่ และ ของ ใน การ เป็น ได้ มี จะ ไม่ ให้ กับ",
+    "vietnamese": "và của là có các được trong không những một cho với",
+}
+_ENOUGH_MARKERS = 10
+# Each is a half or less of its share in English tables, and no other language has all three.
+_ENGLISH_ENDINGS = {"ed": 0.012, "ing": 0.02, "ly": 0.003}
+
+
+def _plain(words: Iterable[str]) -> set[str]:
+    return {
+        word.lower() if word.isascii() else unicodedata.normalize("NFC", word.lower())
+        for word in words
+        if word[:1].isalpha() and not any(map(str.isdigit, word))
+    }
 
 
 def language_of_first_words(first_words: Sequence[str]) -> str | None:
-    words = {word.lower() for word in first_words if _is_word(word)}
-    language = _leader(words)
-    if language is None:
-        return None
-    listed = bundled.stop_words(language)
-    enough = max(2, min(_ENOUGH_HITS, len(listed) / 2, len(words) / 5))
-    return language if len(words.intersection(listed)) >= enough else None
+    words = _plain(first_words)
+    if (language := _leader(words)) is not None:
+        listed = bundled.stop_words(language)
+        enough = max(2, min(_ENOUGH_HITS, len(listed) / 2, len(words) / 5))
+        if len(words.intersection(listed)) >= enough:
+            return language
+    for language, markers in _MARKERS.items():
+        if len(words.intersection(markers.split())) >= _ENOUGH_MARKERS:
+            return language
+    return None
 
 
-def is_english(parts_of_vocabulary: Iterable[list[str]]) -> bool:
-    """For rows in any order: nearly all common English words, and no other language's."""
-    common = set(filter(_is_word, bundled.ranked_english()))
-    known = common.union(*map(bundled.stop_words, bundled.languages()))
-    found: set[str] = set()
-    size = in_ascii = 0
-    for words in parts_of_vocabulary:
-        found.update(known.intersection(map(str.lower, words)))
-        size += len(words)
-        in_ascii += sum(map(str.isascii, words))
-    is_covered = len(found & common) >= 0.75 * len(common) and in_ascii >= 0.97 * size
-    return is_covered and _leader(found, ignoring=common) == "english"
+def stop_words_among(language: str, words: Iterable[str]) -> int:
+    return len(_plain(words).intersection(bundled.stop_words(language)))
 
 
-def _is_word(word: str) -> bool:
-    return word[:1].isalpha() and not any(map(str.isdigit, word))
+def fewest_stop_words(language: str, words: int) -> float:
+    """With fewer than this among so many words, the list is not the vocabulary's."""
+    return min(_ENOUGH_HITS / 2, len(bundled.stop_words(language)) / 6, words / 20)
 
 
-def _leader(words: set[str], ignoring: Iterable[str] = ()) -> str | None:
+class EnglishSigns:
+    """For rows in any order: English has its stop words, and its words have English endings."""
+
+    def __init__(self) -> None:
+        self._endings: Counter[str] = Counter()
+        self._words = 0
+        self.stop_words: set[str] = set()
+
+    def count(self, words: Iterable[str], weight: int) -> None:
+        """Each word stands for `weight` of the vocabulary's."""
+        words = [word.lower() for word in words if word.isalpha()]
+        self._words += weight * len(words)
+        for ending in _ENGLISH_ENDINGS:
+            self._endings[ending] += weight * sum(word.endswith(ending) for word in words)
+
+    def are_clear(self) -> bool:
+        return stop_words_among("english", self.stop_words) >= _ENOUGH_HITS and all(
+            self._endings[ending] > share * self._words
+            for ending, share in _ENGLISH_ENDINGS.items()
+        )
+
+
+def _leader(words: set[str]) -> str | None:
     """The language with most stop words among these, if it leads clearly where lists differ."""
     # Single Latin letters are in every vocabulary, and all of them are in some lists.
     words = {word for word in words if len(word) > 1 or not word.isascii()}
-    hits = {name: words.intersection(bundled.stop_words(name)) for name in bundled.languages()}
+    hits = {
+        name: words.intersection(bundled.stop_words(name)) for name in bundled.listed_languages()
+    }
     best = max(hits, key=lambda name: len(hits[name]))
     for name, rival in hits.items():
-        only_rival = rival.difference(hits[best], ignoring)
-        if name != best and len(hits[best] - rival) <= _LEAD * len(only_rival):
+        if name != best and len(hits[best] - rival) <= _LEAD * len(rival - hits[best]):
             return None
     return best

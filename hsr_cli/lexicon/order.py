@@ -39,10 +39,11 @@ def in_frequency_order(first_words: Sequence[str]) -> bool:
     by_length = lengths == sorted(lengths)
     if len(words) < 2 or by_length or is_alphabetical(words[:100]):
         return False
-    listed = set().union(*map(bundled.stop_words, bundled.languages()))
+    listed = set().union(*map(bundled.stop_words, bundled.listed_languages()))
     is_content = [word not in listed for word in words]
     has_stop_words = 3 * is_content[:100].count(False) >= len(words[:100])
-    return max(_trend(lengths), has_stop_words * _trend(is_content)) > _CLEAR_TREND
+    trends = _trend(lengths), has_stop_words * _trend(is_content)
+    return max(trends) > _CLEAR_TREND
 
 
 def is_alphabetical(words: Sequence[str]) -> bool:

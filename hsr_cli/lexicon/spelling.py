@@ -2,13 +2,17 @@
 
 import re
 import shlex
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from hsr_cli.block import key_bytes
+from hsr_cli.stop_rows import WORD_MARKS
 
-_PREFIX = re.compile(r"(?:/\w+)+/|\w+[:/#]|[▁Ġ]")
+_PREFIX = re.compile(rf"(?:/\w+)+/|\w+[:/#]|[{WORD_MARKS}]")
+_NORMAL_FORMS: tuple[Literal["NFC", "NFD", "NFKC", "NFKD"], ...] = ("NFC", "NFD", "NFKC", "NFKD")
 _TAG = re.compile(r"(?<=.)[_|/][A-Z][A-Z\d$]{0,7}$")
 
 
@@ -21,7 +25,8 @@ class Spelling:
     @classmethod
     def of(cls, first_keys: Sequence[str], prefix: str | None, tags: str | None) -> "Spelling":
         listed = [tag.strip() for tag in (tags or "").split(",")]
-        bare = cls(prefix or "", tuple(f"_{tag}" if tag[:1].isalnum() else tag for tag in listed))
+        prefix = _word_mark(first_keys) if prefix is None else prefix
+        bare = cls(prefix, tuple(f"_{tag}" if tag[:1].isalnum() else tag for tag in listed))
         words = bare.words(first_keys)
         capitals = sum(map(str.isupper, words)) > 9 * sum(word != word.upper() for word in words)
         return cls(bare.prefix, bare.tags, capitals)
@@ -41,10 +46,11 @@ class Spelling:
             words = [word.upper() for word in words]
         elif _is_capitalised(words):
             words = [word.lower() for word in words]
-        return self._dressed(words)
+        return self.dressed(words)
 
     def exact_keys(self, words: Sequence[str]) -> list[bytes]:
-        """As `keys`, and "i" for a list's "I", since most vocabularies are lower-cased."""
+        """As `keys`, in any normal form, and "i" for a list's "I": most tables are lower-cased."""
+        words = _in_normal_forms(words)
         return self.keys(words) + self.keys([word.lower() for word in words])
 
     def any_case_keys(self, words: Iterable[str]) -> list[bytes]:
@@ -55,10 +61,22 @@ class Spelling:
             for dotted in ([word] if word.isascii() and "i" not in word else [word, _dotted(word)])
             for form in (word, word.lower(), dotted.upper(), dotted.capitalize())
         )
-        return sorted({key.lower() for key in self._dressed(forms)})
+        return sorted({key.lower() for key in self.dressed(_in_normal_forms(forms))})
 
-    def _dressed(self, words: Iterable[str]) -> list[bytes]:
+    def dressed(self, words: Iterable[str]) -> list[bytes]:
         return [key_bytes(self.prefix + word + tag) for word in words for tag in self.tags]
+
+
+def _word_mark(first_keys: Sequence[str]) -> str:
+    """Ġ is also a capital letter, of about one Maltese word in a hundred."""
+    marks = Counter(key[0] for key in first_keys if len(key) > 1 and key[0] in WORD_MARKS)
+    return marks.most_common(1)[0][0] if 10 * marks.total() > len(first_keys) else ""
+
+
+def _in_normal_forms(words: Iterable[str]) -> list[str]:
+    words = list(words)
+    others = [word for word in words if not word.isascii()]
+    return words + [unicodedata.normalize(form, word) for word in others for form in _NORMAL_FORMS]
 
 
 def _dotted(word: str) -> str:

@@ -1,10 +1,9 @@
 """The user's own lists of words: stop words, and keys to keep."""
 
-import ast
+import json
 import os
 import re
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from typing import Any
 
 from hsr_cli import tables
@@ -17,29 +16,48 @@ _COMMENT = re.compile(r"^\s*(#+\s+\S|\|\s*\S).*|\s+(\||#\s).*")
 _SEPARATOR = re.compile(r"\s*[,;\t]\s*")
 _LISTED = re.compile(r"""\t|([^\W\d]|["'>\]])\s*[,;]|[,;]\s*[^\W\d]{2}""")
 _ROWS_ABOVE_LIST = 5
+# A quoted word and then more, since [ and " are keys in many vocabularies.
+_JSON_START = re.compile(r"""\s*[\[{]\s*(["'])(\\.|(?!\1).)*\1\s*[,:\]]""")
 
 
-def read_words(source: Words, *, phrases: bool = False) -> list[str]:
-    """With `phrases`, a space never separates two entries."""
+def read_words(source: Words) -> list[str]:
     if not isinstance(source, str | os.PathLike):
         return list(map(_as_text, source))
     name, lines = os.fspath(source), tables.read_lines(source)
-    found = literal(lines)
+    found = _json_list(name, lines)
+    return words_of(name, lines) if found is None else found
+
+
+def read_keys(source: Words) -> list[bytes]:
+    """One a line, exactly as written, or a JSON list."""
+    if isinstance(source, str | os.PathLike):
+        name, lines = os.fspath(source), tables.read_lines(source)
+        source = _json_list(name, lines) or texts(name, filter(None, lines))
+    return list(map(key_bytes, source))
+
+
+def parse_json(name: str, lines: list[str]) -> Any:
+    """The list or object that the file holds, or None if it does not start like one."""
+    if not _JSON_START.match(text := "\n".join(lines)):
+        return None
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name}: it starts like JSON, but is not ({error}).") from error
+
+
+def _json_list(name: str, lines: list[str]) -> list[str] | None:
+    found = parse_json(name, lines)
     if isinstance(found, Mapping):
         raise InputError(f"{name}: this is a JSON object. Save only the list of words.")
-    return words_of(name, lines, phrases) if found is None else texts(name, found)
-
-
-def literal(lines: list[str]) -> Any:
-    """The content as a JSON or Python collection, if it is one."""
-    if re.match(r"[\[{]\s*['\"]", text := "\n".join(lines).strip()):
-        with suppress(ValueError, SyntaxError, TypeError):
-            return ast.literal_eval(text)
-    return None
+    return None if found is None else texts(name, found)
 
 
 def texts(name: str, words: Iterable[object] | Words) -> list[str]:
-    found = list(map(_as_text, words))  # type: ignore[arg-type]
+    try:
+        found = list(map(_as_text, words))  # type: ignore[arg-type]
+    except UnicodeEncodeError as error:
+        raise InputError(f"{name}: the word {error.object!r} is not Unicode.") from error
     if not found:
         raise InputError(f"{name}: no words in it.")
     return found
@@ -49,12 +67,12 @@ def _as_text(word: object) -> str:
     return key_text(key_bytes(word))
 
 
-def words_of(name: str, lines: list[str], phrases: bool = False) -> list[str]:
+def words_of(name: str, lines: list[str]) -> list[str]:
     """One a line, or between commas, semicolons, tabs or spaces."""
     lines = [line for line in (_COMMENT.sub("", line).strip() for line in lines) if line]
     # Where words stand one to a line, spaces make a title or a phrase, and ;) is a word.
     spaced = 2 * sum(" " in line and not _SEPARATOR.search(line) for line in lines) > len(lines)
-    rows = [line.split() if spaced and not phrases else _entries(line) for line in lines]
+    rows = [line.split() if spaced else _entries(line) for line in lines]
     rows = [cells for row in rows if (cells := [_unquoted(cell) for cell in row if cell])]
     if len(rows) > 1:
         for place, row in enumerate(rows[:_ROWS_ABOVE_LIST]):

@@ -7,12 +7,12 @@ from typing import Literal
 from hsr_cli.errors import OptionError
 from hsr_cli.options import FitOptions, check_choice, flag
 
-# The part of the evidence that the survey must collect.
-Need = Literal["stop_words", "content_words", "ranked_words", "moments", "weighted_moments"]
+# The part of the evidence that the survey must collect. The stop words come with the most frequent
+# content words.
+Need = Literal["stop_words", "ranked_words", "moments", "weighted_moments"]
 
 CONTENT_WORDS = 1000  # predict the stop words, in the second step
 
-_PREDICTORS: tuple[Need, ...] = ("stop_words", "content_words")
 _SPELLING = ("key_prefix", "key_tags")
 _LISTS = ("language", "stopwords", "frequencies", *_SPELLING)
 _REGRESSION = ("alpha", "alpha_stop", "one_step", *_LISTS)
@@ -31,13 +31,13 @@ class Method:
 
 
 METHODS = {
-    "hsr": Method("ridge", _PREDICTORS, _REGRESSION, max_dims=16_384),
+    "hsr": Method("ridge", ("stop_words",), _REGRESSION, max_dims=16_384),
     "hsr-plus": Method("plus", ("stop_words", "ranked_words"), _LISTS),
-    "hsr-mlp": Method("mlp", _PREDICTORS, _REGRESSION, content_words=2 * CONTENT_WORDS),
+    "hsr-mlp": Method("mlp", ("stop_words",), _REGRESSION, content_words=2 * CONTENT_WORDS),
     "abtt": Method("abtt", ("moments",), ("components",)),
     "cn": Method("conceptor", ("moments",)),
     "sb": Method("search_beta", ("moments",)),
-    "zipf": Method("zipf", ("weighted_moments",), ("frequencies", *_SPELLING)),
+    "zipf": Method("zipf", ("weighted_moments",), ("language", "frequencies", *_SPELLING)),
 }
 DEFAULT_METHOD = "hsr"
 

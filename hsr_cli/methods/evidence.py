@@ -9,6 +9,7 @@ import numpy as np
 from hsr_cli.block import Indices, Reals, Vectors
 from hsr_cli.errors import FitError
 from hsr_cli.lexicon.order import frequency_of_rank
+from hsr_cli.stop_rows import StopRows
 
 RANKED_WORDS = 10_000
 
@@ -20,7 +21,6 @@ _NEGLIGIBLE = 1e-9
 class Predictors:
     stop: Reals
     content: Reals  # the most frequent content words, in order
-    stop_keys: list[bytes]  # every spelling that counts as a stop word, in the file or not
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,8 @@ class Evidence(Protocol):
     def predictors(self) -> Predictors: ...
 
     def stop_vectors(self) -> Reals: ...
+
+    def stop_rows(self) -> StopRows: ...
 
     def ranked_words(self) -> RankedWords: ...
 

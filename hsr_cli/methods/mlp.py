@@ -23,7 +23,7 @@ _SEED = 0
 
 
 def fit(evidence: Evidence, options: FitOptions) -> Transform:
-    return two_steps(_residual, evidence.predictors(), options)
+    return two_steps(_residual, evidence, options)
 
 
 def _residual(predictors: Reals, targets: Reals, alpha: float) -> Affine:

@@ -7,10 +7,11 @@ import numpy as np
 
 from hsr_cli.block import Reals
 from hsr_cli.errors import FitError
+from hsr_cli.geometry import unit_rows
 from hsr_cli.methods.evidence import RANKED_WORDS, Evidence, tempered_frequency
 from hsr_cli.methods.regression import ridge_residual
 from hsr_cli.options import FitOptions
-from hsr_cli.transform import Affine, LengthRule, Transform, unit_rows
+from hsr_cli.transform import Affine, LengthRule, Transform
 
 _SIBLINGS_AMONG = 5000
 _SIBLINGS = 8
@@ -36,7 +37,7 @@ def fit(evidence: Evidence, options: FitOptions) -> Transform:
     lengths = np.sqrt(dims) * np.log1p(ranks) / np.log1p(RANKED_WORDS)
     survival = ridge_residual(unit_rows(evidence.stop_vectors()), _UNIT_ALPHA)
     rule = LengthRule(survival, list(ranked.rank_of_key), lengths.astype(np.float32))
-    return Transform(whitening, length_rule=rule)
+    return Transform(whitening, stop_rows=evidence.stop_rows(), length_rule=rule)
 
 
 def _sibling_means(units: Reals, whitened: Reals) -> Reals:

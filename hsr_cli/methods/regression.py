@@ -7,7 +7,7 @@ import numpy as np
 from hsr_cli.block import Reals
 from hsr_cli.errors import FitError
 from hsr_cli.methods import CONTENT_WORDS
-from hsr_cli.methods.evidence import Predictors
+from hsr_cli.methods.evidence import Evidence
 from hsr_cli.options import FitOptions
 from hsr_cli.transform import Affine, Settings, Transform
 
@@ -17,7 +17,8 @@ PAPER_ALPHA = 50.0
 Step = Callable[[Reals, Reals, float], Affine]
 
 
-def two_steps(step: Step, predictors: Predictors, options: FitOptions) -> Transform:
+def two_steps(step: Step, evidence: Evidence, options: FitOptions) -> Transform:
+    predictors = evidence.predictors()
     stop, content = predictors.stop, predictors.content
     if not stop.any():
         raise FitError("the stop words' vectors are all zero.")
@@ -33,7 +34,7 @@ def two_steps(step: Step, predictors: Predictors, options: FitOptions) -> Transf
     content = content[:CONTENT_WORDS]
     alpha_stop = auto if options.alpha_stop == "auto" else float(options.alpha_stop or alpha)
     settings |= {"alpha_stop": alpha_stop, "content_words": len(content)}
-    return Transform(main, step(content, stop, alpha_stop), predictors.stop_keys, settings=settings)
+    return Transform(main, step(content, stop, alpha_stop), evidence.stop_rows(), settings=settings)
 
 
 def ridge_weights(rows: Reals, alpha: float) -> Reals:

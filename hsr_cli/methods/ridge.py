@@ -8,7 +8,5 @@ from hsr_cli.transform import Transform
 
 def fit(evidence: Evidence, options: FitOptions) -> Transform:
     return two_steps(
-        lambda predictors, _, alpha: ridge_residual(predictors, alpha),
-        evidence.predictors(),
-        options,
+        lambda predictors, _, alpha: ridge_residual(predictors, alpha), evidence, options
     )

@@ -7,13 +7,15 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from hsr_cli.block import Block, Indices, KeyIndex, Keys, Reals, Vectors
+from hsr_cli.block import Block, Indices, KeyIndex, Keys, Reals, Vectors, key_text
 from hsr_cli.errors import FitError, counted
 from hsr_cli.formats.source import Chunk
+from hsr_cli.geometry import row_lengths, zero_rows
+from hsr_cli.lexicon.language import EnglishSigns
 from hsr_cli.lexicon.order import Ranking
+from hsr_cli.lexicon.spelling import Spelling
 from hsr_cli.methods.evidence import Moments
 from hsr_cli.scratch import scratch
-from hsr_cli.transform import row_lengths, zero_rows
 
 KeyedRows = tuple[list[bytes], Vectors]
 
@@ -59,9 +61,8 @@ class Duplicates:
 class ListedRows:
     """The first row of each listed key, after those of the file's `first` keys."""
 
-    def __init__(self, keys: Iterable[bytes], first: int = 0) -> None:
-        self._index, self._first = KeyIndex(keys), first
-        self._listed = set(self._index.keys)
+    def __init__(self, keys: Iterable[bytes], first: int = 0, *, ignore_case: bool = False) -> None:
+        self._index, self._first = KeyIndex(keys, ignore_case=ignore_case), first
         self.vectors: dict[bytes, Vectors] = {}
 
     def gather(self, chunk: Chunk) -> KeyedRows:
@@ -71,7 +72,7 @@ class ListedRows:
 
     def add(self, gathered: KeyedRows) -> None:
         for key, vector in zip(*gathered, strict=True):
-            if len(self.vectors) < self._first or key in self._listed:
+            if len(self.vectors) < self._first or key in self._index:
                 self.vectors.setdefault(key, vector)
 
     def block(self, dims: int) -> Block:
@@ -108,6 +109,27 @@ class FrequentRows:
     def best(self) -> dict[bytes, tuple[int, Vectors]]:
         """Each key's rank and vector, the most frequent first."""
         return dict(sorted(self._best.items(), key=lambda item: item[1][0])[: self._count])
+
+
+class WordSample:
+    """Shows `signs` the stop words, the first rows' words, and a sample of the others."""
+
+    _WHOLE_ROWS, _STRIDE = 20_000, 32
+
+    def __init__(self, signs: EnglishSigns, spelling: Spelling, stop_keys: list[bytes]) -> None:
+        self._signs, self._spelling, self._stop = signs, spelling, KeyIndex(stop_keys)
+
+    def gather(self, chunk: Chunk) -> tuple[list[str], list[str], int]:
+        stride = 1 if chunk.first_row < self._WHOLE_ROWS else self._STRIDE
+        chosen = self._stop.candidates(chunk.starts_of_rows), np.arange(0, len(chunk), stride)
+        stop, sample = (
+            self._spelling.words(map(key_text, _decoded(chunk, rows)[0])) for rows in chosen
+        )
+        return stop, sample, stride
+
+    def add(self, gathered: tuple[list[str], list[str], int]) -> None:
+        self._signs.stop_words.update(gathered[0])
+        self._signs.count(*gathered[1:])
 
 
 class MomentSums:

@@ -6,7 +6,8 @@ from hsr_cli.errors import FitError
 from hsr_cli.options import FitOptions, ReadOptions
 from hsr_cli.pipeline.collectors import Duplicates, Lengths, ListedRows
 from hsr_cli.pipeline.passes import Progress, reading
-from hsr_cli.pipeline.vocabulary import Vocabulary
+from hsr_cli.pipeline.survey import naming
+from hsr_cli.pipeline.word_facts import WordFacts
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,11 @@ class Description:
 def describe(
     path: str, read: ReadOptions, lists: FitOptions, progress: Progress | None
 ) -> Description:
-    with reading(path, read, progress) as reader:
-        source, vocabulary = reader.source, Vocabulary(reader, lists)
-        language, is_ordered = vocabulary.language, vocabulary.in_frequency_order
+    with reading(path, read, progress) as reader, naming(reader.source.name):
+        source, facts = reader.source, WordFacts(reader, lists)
+        language, is_ordered = facts.language, facts.in_frequency_order
         try:
-            stop_keys = vocabulary.stop_keys()
+            stop_keys = [] if facts.has_stand_ins else facts.stop_keys()
         except FitError:
             stop_keys = []
         stop, duplicates, lengths = ListedRows(stop_keys), Duplicates(), Lengths()

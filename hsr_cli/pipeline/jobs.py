@@ -49,7 +49,7 @@ class Job:
         self, method: str, options: FitOptions, write: WriteOptions, model: str | None = None
     ) -> Summary:
         check_options([method], options)
-        writers.refuse_archive(self.output)
+        writers.refuse_foreign_suffix(self.input, self.output, write.to)
         refuse_overwriting([self.output, *filter(None, [model])], [self.input, *options.files()])
         with ExitStack() as stack:
             model_output = model and stack.enter_context(Output(model))
@@ -73,7 +73,7 @@ class Job:
 
     def apply(self, model: str | None, write: WriteOptions) -> Summary:
         """With no model, convert."""
-        writers.refuse_archive(self.output)
+        writers.refuse_foreign_suffix(self.input, self.output, write.to)
         refuse_overwriting([self.output], [self.input, *filter(None, [model])])
         transform = None if model is None else model_file.load(model)
         with Output(self.output) as output, reading(self.input, self.read, self.progress) as reader:

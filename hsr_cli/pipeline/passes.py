@@ -5,6 +5,9 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+import numpy as np
+
+from hsr_cli.address_space import threads_that_fit
 from hsr_cli.block import key_text
 from hsr_cli.formats.detect import open_source
 from hsr_cli.formats.source import Chunk, MissingRows, Source, chunk_bytes
@@ -67,25 +70,26 @@ class Reader:
                 for chunk in source.chunks(again=False):
                     chunk.decode()
             raise
+        finally:  # A change also explains whatever else went wrong.
+            for stamp in source.stamps:
+                stamp.check()
         return rows
 
     def _threads(self, collectors: Sequence[Collector]) -> int:
         """Every core, as far as their buffers fit in flat memory."""
         each = _BUFFERS_PER_THREAD * chunk_bytes(self.source.layout.dims)
         each += sum(getattr(collector, "bytes_per_thread", 0) for collector in collectors)
-        return self.threads or min(usable_cores(), max(2, _MEMORY_FOR_THREADS // each))
-
-    def keys(self) -> Iterator[list[str]]:
-        for chunk in self.source.chunks(again=True):
-            yield [key_text(key) for key in chunk.block.keys.to_list()]
+        wanted = self.threads or min(usable_cores(), max(2, _MEMORY_FOR_THREADS // each))
+        return threads_that_fit(wanted, each)
 
     def first_keys(self) -> list[str]:
         first: list[str] = []
-        for keys in self.keys():
-            first += keys
-            if len(first) >= FIRST_ROWS:
+        for chunk in self.source.chunks(again=True):
+            wanted = np.arange(min(len(chunk), FIRST_ROWS - len(first)))
+            first += map(key_text, chunk.decode(wanted).keys.to_list())
+            if len(first) == FIRST_ROWS:
                 break
-        return first[:FIRST_ROWS]
+        return first
 
 
 @contextmanager

@@ -9,6 +9,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,10 +37,15 @@ def usable_cores() -> int:
 def run_stages(stages: Sequence[Stage], threads: int) -> None:
     """The last stage must be in order. Raises the earliest item's error, for any `threads`."""
     relay = _Relay(stages)
-    workers = [threading.Thread(target=relay.run, daemon=True) for _ in range(threads)]
+    workers: list[threading.Thread] = []
     try:
-        for worker in workers:
-            worker.start()
+        with suppress(RuntimeError):  # The system allows no more threads.
+            while threads > 1 and len(workers) < threads:
+                worker = threading.Thread(target=relay.run, daemon=True)
+                worker.start()
+                workers.append(worker)
+        if not workers:
+            relay.run()
         relay.stopped.wait()
     finally:
         relay.stop()

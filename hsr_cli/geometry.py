@@ -1,0 +1,36 @@
+"""Rows' lengths and directions, safe at any scale that float32 can hold."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hsr_cli.block import Reals, Vectors
+
+
+def zero_rows(values: Vectors) -> NDArray[np.intp]:
+    """Padding rows. The first value rules out nearly every row."""
+    rows = (values[:, 0] == 0).nonzero()[0]
+    return rows[~values[rows].any(axis=1)]
+
+
+def row_lengths(values: Vectors) -> Reals:
+    with np.errstate(over="ignore"):
+        squares = np.einsum("ij,ij->i", values, values).astype(np.float64)
+    extreme = ~((squares > 1e-25) & (squares < np.inf))  # past what float32 can square
+    squares[extreme] = np.square(values[extreme], dtype=np.float64).sum(axis=1)
+    return np.sqrt(squares)
+
+
+def unit_rows(values: NDArray[Any], out: NDArray[Any] | None = None) -> NDArray[Any]:
+    """Zero rows stay zero."""
+    lengths = row_lengths(values)
+    lengths[lengths == 0] = 1
+    if np.all((lengths > 1e-30) & (lengths < 1e30)):  # Dividing float32 by float64 is slow.
+        lengths = lengths.astype(values.dtype)
+    return np.divide(values, lengths[:, None], out=np.empty_like(values) if out is None else out)
+
+
+def as_float32(array: Reals) -> Vectors:
+    with np.errstate(over="ignore"):
+        return np.ascontiguousarray(array, np.float32)

@@ -1,0 +1,133 @@
+"""Fit methods to what a survey collected."""
+
+import importlib
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from hsr_cli.block import Block, Keys, Reals, Vectors
+from hsr_cli.errors import FitError, counted, quoted
+from hsr_cli.formats.source import Source
+from hsr_cli.methods import CONTENT_WORDS, METHODS, Need
+from hsr_cli.methods.evidence import RANKED_WORDS, Moments, Predictors, RankedWords
+from hsr_cli.options import FitOptions
+from hsr_cli.pipeline.collectors import Duplicates, FrequentRows, ListedRows, MomentSums
+from hsr_cli.pipeline.word_facts import WordFacts
+from hsr_cli.stop_rows import StopRows, Witnesses
+from hsr_cli.transform import Settings, Transform
+
+# For a mark that a list of word counts leaves out. Commas and full stops are among the first ten.
+_PUNCTUATION_RANK = 10
+
+
+@dataclass
+class Findings:
+    """The collectors of one pass: those that the planned methods need."""
+
+    stop: ListedRows | None = None  # in any case
+    kept: ListedRows | None = None
+    frequent: dict[Need, FrequentRows] = field(default_factory=dict)
+    sums: dict[Need, MomentSums] = field(default_factory=dict)
+    duplicates: Duplicates = field(default_factory=Duplicates)
+
+
+class Survey:
+    """The evidence for the planned methods."""
+
+    def __init__(
+        self, source: Source, options: FitOptions, facts: WordFacts, found: Findings
+    ) -> None:
+        self._source, self._options, self._facts, self._found = source, options, facts, found
+        self._spelled = found.stop.vectors if found.stop else {}
+        self._kept = found.kept.vectors if found.kept else {}
+        self.duplicates = found.duplicates
+
+    def fit(self, method: str) -> Transform:
+        module = importlib.import_module(f"hsr_cli.methods.{METHODS[method].module}")
+        try:
+            with np.errstate(all="ignore"):
+                fitted: Transform = module.fit(self, self._options)
+        except (np.linalg.LinAlgError, ValueError) as error:
+            raise FitError(f"--method {method} has no solution for these vectors.") from error
+        if not fitted.is_finite():
+            raise FitError(f"the vectors are too short or too long for --method {method}.")
+        settings = self._settings(method) | fitted.settings
+        return replace(fitted, method=method, settings=settings, kept_keys=self._facts.kept_keys)
+
+    def _settings(self, method: str) -> Settings:
+        settings: Settings = {}
+        if "stop_words" in METHODS[method].needs:
+            settings["language"] = self._facts.language
+            settings["stop_words"] = len(self.stop_vectors())
+            settings["stand_ins"] = self._facts.has_stand_ins
+        if METHODS[method].takes("frequencies"):
+            settings["own_frequencies"] = self._facts.has_frequencies
+        if self._facts.kept_keys:
+            settings["kept"] = len(self._kept)
+        return settings
+
+    def warnings(self) -> list[str]:
+        absent = [key for key in self._facts.kept_keys if key not in self._kept]
+        if not absent:
+            return []
+        return [
+            f"--keep lists {counted(len(absent), 'key')} not in it, such as {quoted(absent[0])}"
+        ]
+
+    def stop_vectors(self) -> Reals:
+        listed = set(self._facts.stop_keys())
+        found = [key for key in self._spelled if key in listed]
+        self._facts.check_stop_words(found)
+        return np.array([self._spelled[key] for key in found], np.float64)
+
+    def stop_rows(self) -> StopRows:
+        marks = self._facts.punctuation_keys()
+        spelled = Block(Keys.of(list(self._spelled)), np.array(list(self._spelled.values())))
+        certain = list(dict.fromkeys([*self._facts.stop_keys(), *marks]))
+        witnesses = Witnesses.of(certain, spelled, self._content[:CONTENT_WORDS])
+        return StopRows([*self._facts.any_case_stop_keys(), *marks], witnesses)
+
+    def _most_frequent(self, need: Need) -> dict[bytes, tuple[int, Vectors]]:
+        best, facts = self._found.frequent[need].best(), self._facts
+        if facts.has_frequencies and facts.ranking.index.places.keys().isdisjoint(best):
+            raise FitError("none of its content words is in the --frequencies list.")
+        return best
+
+    @cached_property
+    def _content(self) -> Vectors:
+        vectors = [vector for _, vector in self._most_frequent("stop_words").values()]
+        return np.array(vectors, np.float32).reshape(-1, self._source.layout.dims)
+
+    def predictors(self) -> Predictors:
+        return Predictors(self.stop_vectors(), self._content.astype(np.float64))
+
+    def ranked_words(self) -> RankedWords:
+        best, ranking = self._most_frequent("ranked_words"), self._facts.ranking
+        ranks, vectors = zip(*best.values(), strict=True)
+        pairs = list(enumerate(ranking.index.keys[:RANKED_WORDS], 1))
+        if self._facts.unlisted_rows_have_ranks:
+            pairs += zip(ranks, best, strict=True)
+        if self._facts.has_frequencies:
+            marks = (key for key in self._facts.punctuation_keys() if key not in ranking.index)
+            pairs += ((_PUNCTUATION_RANK, key) for key in marks)
+        rank_of_key = {key: rank for rank, key in pairs if rank < RANKED_WORDS}
+        return RankedWords(np.array(vectors), np.array(ranks), rank_of_key)
+
+    def unit_moments(self) -> Moments:
+        return self._found.sums["ranked_words"].moments
+
+    def moments(self) -> Moments:
+        return self._found.sums["moments"].moments
+
+    def weighted_moments(self) -> Moments:
+        sums, source = self._found.sums["weighted_moments"], self._source
+        # Whitening on a handful of words would flatten all the others onto them.
+        needed = min(2 * source.layout.dims, (source.rows or 0) // 2)
+        if self._facts.ranking.index.keys and sums.rows_weighed < needed:
+            whose = "--frequencies" if self._facts.has_frequencies else "bundled English"
+            raise FitError(
+                f"the {whose} list covers {counted(sums.rows_weighed, 'key')} of it, and "
+                f"this method needs {needed}."
+            )
+        return sums.moments

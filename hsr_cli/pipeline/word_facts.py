@@ -1,0 +1,186 @@
+"""What the word lists, bundled or the user's, say about one embedding's keys."""
+
+import string
+from functools import cached_property
+
+import numpy as np
+
+from hsr_cli.block import Reals, key_text
+from hsr_cli.errors import FitError, counted
+from hsr_cli.formats.source import Chunk
+from hsr_cli.lexicon import bundled, language, order
+from hsr_cli.lexicon.frequencies import read_frequencies
+from hsr_cli.lexicon.order import Ranking
+from hsr_cli.lexicon.spelling import Spelling, advice_on_keys
+from hsr_cli.lexicon.word_lists import read_keys, read_words
+from hsr_cli.options import FitOptions
+from hsr_cli.pipeline.collectors import WordSample
+from hsr_cli.pipeline.passes import Reader
+from hsr_cli.stop_rows import is_punctuation
+
+# More would take in content words, and word similarity suffers.
+_STAND_INS = 100
+_RANKS_FOR_CONTENT = 5000
+
+
+class WordFacts:
+    """A fact may take a pass of its own, so each must be asked for before the other passes."""
+
+    def __init__(self, reader: Reader, options: FitOptions) -> None:
+        self._reader, self._options = reader, options
+        self._named = bundled.language_named(options.language)
+        stopwords, frequencies = options.stopwords, options.frequencies
+        self._own_stop_words = None if stopwords is None else read_words(stopwords)
+        self._frequencies = None if frequencies is None else read_frequencies(frequencies)
+        self.kept_keys = [] if options.keep is None else read_keys(options.keep)
+        self._first_keys = reader.first_keys()
+        self._spelling = Spelling.of(self._first_keys, options.key_prefix, options.key_tags)
+        self._first_words = self._spelling.words(self._first_keys)
+
+    @cached_property
+    def _found_language(self) -> str | None:
+        found = language.language_of_first_words(self._first_words)
+        if found or self._advice():
+            return found
+        if self.in_frequency_order and not self._first_rows_suit("english"):
+            return None
+        signs, english = language.EnglishSigns(), bundled.stop_words("english")
+        sample = WordSample(signs, self._spelling, self._spelling.exact_keys(english))
+        self._reader.scan("finding the language", [sample], again=True)
+        return "english" if signs.are_clear() else None
+
+    @cached_property
+    def language(self) -> str | None:
+        """A wrong --language finds a few words by chance, and would denoise with those."""
+        named = self._named
+        if named is None:
+            return self._found_language
+        has_list = named in bundled.listed_languages()
+        is_unchecked = self._advice() or self._own_stop_words is not None
+        if is_unchecked or (has_list and self._first_rows_suit(named)):
+            return named
+        if (found := self._found_language) not in (None, named):
+            raise FitError(f"its keys are {found}, not {named}. Drop --language.")
+        if not found and self.in_frequency_order and has_list:
+            hits = language.stop_words_among(named, self._first_words)
+            raise self._wrong_language(hits, "its first rows")
+        return named
+
+    def _first_rows_suit(self, name: str) -> bool:
+        words = self._first_words
+        return language.stop_words_among(name, words) > language.fewest_stop_words(name, len(words))
+
+    def _wrong_language(self, hits: int, place: str) -> FitError:
+        return FitError(
+            f"{counted(hits, f'{self._named} stop word')} in {place}, so that is not its "
+            "language. Drop --language, or list some with --stopwords."
+        )
+
+    @cached_property
+    def in_frequency_order(self) -> bool:
+        return order.in_frequency_order(self._first_words)
+
+    @property
+    def has_frequencies(self) -> bool:
+        return self._frequencies is not None
+
+    @property
+    def has_stand_ins(self) -> bool:
+        """Whether the most frequent keys take the place of a list of stop words."""
+        return self._own_stop_words is None and self.language not in bundled.listed_languages()
+
+    @cached_property
+    def _stop_words(self) -> list[str]:
+        if self._own_stop_words is not None:
+            return self._own_stop_words
+        if self.language in bundled.listed_languages():
+            return bundled.stop_words(self.language)
+        if self._advice():
+            raise self._no_stop_words()
+        if self._frequencies is None and not self.in_frequency_order:
+            raise FitError(
+                "no list of stop words fits its keys, and its rows are not in order of frequency. "
+                "Give --language, --stopwords or --frequencies."
+            )
+        ranked = self._frequencies.words if self._frequencies else self._first_words
+        return ranked[: min(_STAND_INS, max(1, len(self._first_keys) // 5))]
+
+    def stop_keys(self) -> list[bytes]:
+        """The keys whose vectors predict the others."""
+        if self.has_stand_ins:
+            return self._spelling.keys(self._stop_words)
+        return self._spelling.exact_keys(self._stop_words)
+
+    def any_case_stop_keys(self) -> list[bytes]:
+        return self._spelling.any_case_keys(self._stop_words)
+
+    def punctuation_keys(self) -> list[bytes]:
+        """The common marks as this table would spell them, such as ▁, or ,_PUNCT."""
+        words = dict.fromkeys([*string.punctuation, *self._first_words])
+        return self._spelling.dressed(filter(is_punctuation, words))
+
+    def check_stop_words(self, found: list[bytes]) -> None:
+        """`found` are those of `stop_keys` that the whole file has."""
+        if not found:
+            raise self._no_stop_words()
+        if self._named and self._own_stop_words is None and not self.has_stand_ins:
+            words = self._spelling.words(map(key_text, found))
+            if len(words) < language.fewest_stop_words(self._named, self._reader.source.rows or 0):
+                raise self._wrong_language(len(words), "it")
+
+    def _advice(self) -> str | None:
+        is_spelled = self._spelling.prefix or self._options.key_tags
+        return None if is_spelled else advice_on_keys(self._first_keys)
+
+    def _no_stop_words(self) -> FitError:
+        if advice := self._advice():
+            return FitError(f"no stop words found; {advice} (or list such keys in --stopwords).")
+        if self.has_stand_ins:
+            return FitError("it has none of the first words of the --frequencies list.")
+        return FitError("no stop words found. Check --language, or list some with --stopwords.")
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        """By the user's list, else by row, else by the bundled English list."""
+        if self._frequencies is not None:
+            return Ranking(self._spelling.keys(self._frequencies.words))
+        if self.in_frequency_order:
+            return Ranking([])
+        if self.language == "english":
+            return Ranking(self._spelling.keys(bundled.ranked_english()))
+        raise FitError(
+            "the rows are not in order of frequency, which this method needs. "
+            "Give word counts with --frequencies."
+        )
+
+    def content_ranking(self) -> Ranking:
+        """English is always ranked by the bundled list, so that its rows' order does not matter."""
+        if self._frequencies is not None:
+            return self.ranking
+        ranked = bundled.ranked_english()[:_RANKS_FOR_CONTENT] if self.language == "english" else []
+        return Ranking(self._spelling.keys(ranked))
+
+    @property
+    def unlisted_rows_have_ranks(self) -> bool:
+        """Where only the bundled list gives ranks, another key's row says nothing."""
+        return self.has_frequencies or self.in_frequency_order
+
+    @cached_property
+    def _count_of_place(self) -> Reals | None:
+        if self._frequencies is None or self._frequencies.counts is None:
+            return None
+        places = self.ranking.index.places
+        keys = self._spelling.keys(self._frequencies.words)
+        counts = np.repeat(self._frequencies.counts, len(self._spelling.tags))
+        return np.bincount([places[key] for key in keys], counts).astype(np.float64)
+
+    def frequencies(self, chunk: Chunk) -> Reals:
+        """Each row's frequency, up to a common factor. A key that a list lacks has 0."""
+        ranks = self.ranking.ranks(chunk.block.keys, chunk.first_row)
+        listed, counts = len(self.ranking.index.keys), self._count_of_place
+        found = (
+            order.frequency_of_rank(ranks)
+            if counts is None
+            else counts.take(ranks - 1, mode="clip")
+        )
+        return found * (ranks <= listed) if listed else found
