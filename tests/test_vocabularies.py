@@ -131,5 +131,5 @@ def test_marked_words_are_the_stop_words_and_bare_pieces_are_not(sample, tmp_pat
     pieces = [b"in", b"s", b"the", b"re"]
     marked = [*(mark.encode() + key for key in keys), *pieces]
     values = np.vstack([values, values[-4:]])
-    expected = paper_hsr([*keys, *(b"piece" for _ in pieces)], values)
+    expected = paper_hsr([*keys, *(b"qq" for _ in pieces)], values)
     assert worst_error(denoised(tmp_path, marked, values)[0], expected, values) < 2e-5
