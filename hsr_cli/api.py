@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, TypedDict
 from numpy.typing import ArrayLike
 
 from hsr_cli.block import Vectors
-from hsr_cli.formats import model_file
-from hsr_cli.formats.arrays import ArraySource
-from hsr_cli.formats.output import Output
+from hsr_cli.formats.arrays import ArrayEmbedding
+from hsr_cli.io.output import Output
 from hsr_cli.methods import DEFAULT_METHOD, check_options
 from hsr_cli.options import (
     DEFAULT_DIGITS,
@@ -22,6 +21,7 @@ from hsr_cli.options import (
     Words,
     WriteOptions,
 )
+from hsr_cli.pipeline import model_file
 from hsr_cli.pipeline.blas import one_blas_thread
 from hsr_cli.pipeline.jobs import Job, Summary
 from hsr_cli.pipeline.passes import reading
@@ -67,9 +67,9 @@ class Model:
         self, keys: Sequence[str | bytes], vectors: ArrayLike, *, threads: int | None = None
     ) -> Vectors:
         """Return the denoised rows as a new float32 array."""
-        return self._apply(ArraySource("vectors", keys, vectors), threads)
+        return self._apply(ArrayEmbedding("vectors", keys, vectors), threads)
 
-    def _apply(self, source: ArraySource, threads: int | None) -> Vectors:
+    def _apply(self, source: ArrayEmbedding, threads: int | None) -> Vectors:
         check_width(self._transform, source)
         if not len(source.keys):
             return source.vectors.astype("float32")
@@ -96,7 +96,7 @@ def fit(
     **options: Unpack[Options],
 ) -> Model:
     """Fit a method on an array with one row for each key."""
-    return _fit(ArraySource("vectors", keys, vectors), method, FitOptions(**options), threads)
+    return _fit(ArrayEmbedding("vectors", keys, vectors), method, FitOptions(**options), threads)
 
 
 def denoise(
@@ -110,7 +110,7 @@ def denoise(
     from hsr_cli.formats import keyed_vectors
 
     source = keyed_vectors.source_of("vectors", vectors)
-    model = _fit(source, method, FitOptions(**options), threads, again=True)
+    model = _fit(source, method, FitOptions(**options), threads, will_reread=True)
     values = model._apply(source, threads)
     return keyed_vectors.build(source.keys, values, source.attributes)
 
@@ -136,13 +136,13 @@ def denoise_file(
 
 
 def _fit(
-    source: ArraySource,
+    source: ArrayEmbedding,
     method: str,
     options: FitOptions,
     threads: int | None,
     *,
-    again: bool = False,
+    will_reread: bool = False,
 ) -> Model:
     check_options([method], options)
     with one_blas_thread(), reading(source, ReadOptions(threads=threads)) as reader:
-        return Model(fit_method(reader, method, options, again=again)[0])
+        return Model(fit_method(reader, method, options, will_reread=will_reread)[0])

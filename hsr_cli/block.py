@@ -12,7 +12,7 @@ from hsr_cli import kernels
 Bytes = NDArray[np.uint8]
 Indices = NDArray[np.int64]
 Vectors = NDArray[np.float32]
-Reals = NDArray[np.floating[Any]]  # float64
+Doubles = NDArray[np.floating[Any]]
 
 
 def key_bytes(key: object) -> bytes:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hsr_cli.block import Reals, Vectors
+from hsr_cli.block import Doubles, Vectors
 
 
 def zero_rows(values: Vectors) -> NDArray[np.intp]:
@@ -14,7 +14,7 @@ def zero_rows(values: Vectors) -> NDArray[np.intp]:
     return rows[~values[rows].any(axis=1)]
 
 
-def row_lengths(values: Vectors) -> Reals:
+def row_lengths(values: Vectors) -> Doubles:
     with np.errstate(over="ignore"):
         squares = np.einsum("ij,ij->i", values, values).astype(np.float64)
     extreme = ~((squares > 1e-25) & (squares < np.inf))  # past what float32 can square
@@ -31,6 +31,6 @@ def unit_rows(values: NDArray[Any], out: NDArray[Any] | None = None) -> NDArray[
     return np.divide(values, lengths[:, None], out=np.empty_like(values) if out is None else out)
 
 
-def as_float32(array: Reals) -> Vectors:
+def as_float32(array: Doubles) -> Vectors:
     with np.errstate(over="ignore"):
         return np.ascontiguousarray(array, np.float32)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hsr_cli.block import Block, KeyIndex, Keys, Reals, Vectors, key_bytes, key_text
+from hsr_cli.block import Block, Doubles, KeyIndex, Keys, Vectors, key_bytes, key_text
 from hsr_cli.geometry import as_float32, row_lengths, unit_rows, zero_rows
 from hsr_cli.scratch import scratch
 from hsr_cli.stop_rows import Roles, StopRows
@@ -22,11 +22,11 @@ class Affine:
     shift: Vectors | None = None
 
     @classmethod
-    def dense(cls, matrix: Reals, shift: Reals | None = None) -> "Affine":
+    def dense(cls, matrix: Doubles, shift: Doubles | None = None) -> "Affine":
         return cls(as_float32(matrix), None, None if shift is None else as_float32(shift))
 
     @classmethod
-    def removing(cls, left: Reals, right: Reals, shift: Reals | None = None) -> "Affine":
+    def removing(cls, left: Doubles, right: Doubles, shift: Doubles | None = None) -> "Affine":
         """The map I − left · right, in whichever form is cheaper to apply."""
         dims, rank = left.shape
         if 2 * rank >= dims:
@@ -72,7 +72,7 @@ class LengthRule:
     def _length_of_key(self) -> dict[bytes, float]:
         return dict(zip(self.keys, self.lengths[:-1].tolist(), strict=True))
 
-    def of(self, keys: Keys, units: Vectors, roles: Roles) -> Reals:
+    def of(self, keys: Keys, units: Vectors, roles: Roles) -> Doubles:
         """A key such as "The" gets the length of "the", if that is shorter than its own."""
         listed, other = self._length_of_key, float(self.lengths[-1])
         lengths, rows = np.full(len(keys), other), self._index.candidates(keys)

@@ -16,7 +16,7 @@ import numpy as np
 from helpers import WRITERS
 
 from hsr_cli import HsrError
-from hsr_cli.formats import streamed
+from hsr_cli.formats import cutting
 from hsr_cli.formats.binary import BinaryEncoder
 from hsr_cli.formats.detect import open_source
 from hsr_cli.formats.text import TextEncoder
@@ -46,11 +46,11 @@ def damaged_file(chance):
 def read(path, chance):
     """Also encodes each block both ways, to run the printing kernels on whatever was read."""
     keys, values = [], []
-    tiny_chunks = mock.patch.object(streamed, "chunk_bytes", lambda _: chance.randint(1, 3000))
+    tiny_chunks = mock.patch.object(cutting, "chunk_bytes", lambda _: chance.randint(1, 3000))
     with ExitStack() as closing, tiny_chunks:
         source = open_source(str(path), ReadOptions(), closing)
         dims = source.layout.dims
-        for chunk in source.chunks(again=False):
+        for chunk in source.chunks(will_reread=False):
             block = chunk.block
             keys += block.keys.to_list()
             values.append(block.values.copy())

@@ -6,12 +6,12 @@ import sys
 
 import click
 
-from hsr_cli.cli import apply, compare, convert, denoise, endings, evaluate, fit, info
+from hsr_cli.cli import apply, compare, convert, denoise, evaluate, exits, fit, info
 from hsr_cli.version import __version__
 
 
 @click.group(
-    cls=endings.Group,
+    cls=exits.Group,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     commands=[
         denoise.denoise,
@@ -41,7 +41,7 @@ def main() -> None:
     for stream in sys.stdout, sys.stderr:
         if hasattr(stream, "reconfigure"):  # Names and keys need not suit the locale.
             stream.reconfigure(errors="backslashreplace")
-    endings.handle_signals()
+    exits.handle_signals()
     # Rows make no cycles, and searching the imported modules for some takes a tenth of a short run.
     gc.disable()
     try:

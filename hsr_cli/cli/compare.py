@@ -37,7 +37,7 @@ def compare(methods: tuple[str, ...], report: str | None, **given: Any) -> None:
       hsr compare glove.txt --suite similarity --suite sts --report glove.html
     """
     from hsr_cli.evaluation import grid
-    from hsr_cli.formats.output import Output, refuse_overwriting
+    from hsr_cli.io.output import Output, refuse_overwriting
 
     chosen, options = list(dict.fromkeys(methods or METHODS)), parameters.pick(FitOptions, given)
     check_options(chosen, options)
@@ -91,7 +91,7 @@ def _advice(
 
 def _output_name(source: str, method: str) -> str:
     """glove.txt.gz gives glove.hsr.txt.gz, in the current folder."""
-    from hsr_cli.formats.compression import codec_of_name
+    from hsr_cli.io.compression import codec_of_name
 
     name = "vectors" if source == "-" else os.path.basename(source).removesuffix(".zip")
     packing = codec.suffix if (codec := codec_of_name(name)) else ""

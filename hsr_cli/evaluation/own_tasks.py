@@ -2,33 +2,31 @@
 
 import re
 
-from hsr_cli import tables
 from hsr_cli.errors import InputError
 from hsr_cli.evaluation.readers import sentence_pairs
 from hsr_cli.evaluation.tasks import Task, WordPairs
+from hsr_cli.lexicon import sheets
 
 _SCORE_NAME = re.compile(r"(?i)score|^sim|gold|mean|related|rating|label")
 _TEXT_NAME = re.compile(r"(?i)(word|term|sent|text|question)\w*?[ _-]?[12ab]$|^(first|second)\b")
 
 
 def read_task(path: str, cased: bool) -> Task:
-    rows, layout = tables.read_table(tables.read_lines(path), _is_scored_pair)
-    if layout is None:
+    rows, kinds = sheets.read_table(sheets.read_lines(path), _is_scored_pair)
+    if kinds is None:
         raise InputError(
             f"{path}: no rows of two words or sentences and a score, between tabs, commas or "
             "semicolons."
         )
-    header, rows = tables.split_header(rows, layout)
-    texts = (
-        layout.texts if len(layout.texts) == 2 else tables.named(layout.texts, header, _TEXT_NAME)
-    )
+    header, rows = sheets.split_header(rows, kinds)
+    texts = kinds.texts if len(kinds.texts) == 2 else sheets.named(kinds.texts, header, _TEXT_NAME)
     if len(texts) != 2:
         raise InputError(
             f"{path}: line {rows[0].line} has more than two columns of text. Head the pair's "
             "'word1' and 'word2', or 'sentence1' and 'sentence2'."
         )
-    needed = [*texts, *layout.numbers]
-    width = max(len(header), layout.texts[-1] + 1, layout.numbers[-1] + 1)
+    needed = [*texts, *kinds.numbers]
+    width = max(len(header), kinds.texts[-1] + 1, kinds.numbers[-1] + 1)
     for row in rows:
         cells = row.cells
         if len(cells) <= max(needed) or not all(cells[n] for n in needed) or any(cells[width:]):
@@ -36,19 +34,19 @@ def read_task(path: str, cased: bool) -> Task:
                 f"{path}: line {row.line} should have two words or sentences and a score, like "
                 f"the others: {' | '.join(cells)[:80]!r}."
             )
-    gold = _scores(path, rows, layout.numbers, header)
+    gold = _scores(path, rows, kinds.numbers, header)
     pairs = [(r.cells[texts[0]], r.cells[texts[1]], g) for r, g in zip(rows, gold, strict=True)]
     if sum(" " in one or " " in other for one, other, _ in pairs) * 2 > len(pairs):
         return sentence_pairs(pairs, cased)
     return WordPairs(pairs)
 
 
-def _is_scored_pair(layout: tables.Layout) -> bool:
-    return len(layout.texts) >= 2 and bool(layout.numbers)
+def _is_scored_pair(kinds: sheets.CellKinds) -> bool:
+    return len(kinds.texts) >= 2 and bool(kinds.numbers)
 
 
 def _scores(
-    path: str, rows: list[tables.Row], numbers: tuple[int, ...], header: list[str]
+    path: str, rows: list[sheets.Row], numbers: tuple[int, ...], header: list[str]
 ) -> list[float]:
     """The column that is so named, or else the only numbers that do not count the rows."""
     if len(header) > 1 and numbers[-1] >= len(header):
@@ -56,11 +54,11 @@ def _scores(
             f"{path}: line {rows[0].line} has more columns than the header. In a comma-separated "
             "file, decimals need a point."
         )
-    named = tables.named(numbers, header, _SCORE_NAME)
-    if not named and (unread := tables.named(range(len(header)), header, _SCORE_NAME)):
+    named = sheets.named(numbers, header, _SCORE_NAME)
+    if not named and (unread := sheets.named(range(len(header)), header, _SCORE_NAME)):
         raise InputError(f"{path}: the column {header[unread[0]]!r} should hold numbers.")
-    columns = [tables.read_numbers(path, rows, n, counts=False) for n in named or numbers]
-    if not named and numbers[0] == 0 and tables.looks_like_ranks(columns[0]):
+    columns = [sheets.read_numbers(path, rows, n, counts=False) for n in named or numbers]
+    if not named and numbers[0] == 0 and sheets.looks_like_ranks(columns[0]):
         del columns[0]
     if len(columns) != 1:
         raise InputError(

@@ -8,7 +8,7 @@ from pathlib import Path
 import jinja2
 import numpy as np
 
-from hsr_cli.block import Reals
+from hsr_cli.block import Doubles
 from hsr_cli.evaluation import grid
 from hsr_cli.evaluation.results import ORIGINAL, Results
 from hsr_cli.evaluation.runs import Comparison
@@ -94,7 +94,7 @@ def _gain_axis(tasks: Mapping[str, Mapping[str, float]]) -> Axis:
     return Axis(low * step, high * step, [tick * step for tick in range(low, high + 1)])
 
 
-def _spectrum(table: Table) -> Reals:
+def _spectrum(table: Table) -> Doubles:
     """The logarithm of each direction's share of the rows' energy, largest first."""
     rows = table.values[:FIRST_ROWS]
     rows = rows / (np.abs(rows).max() or 1)
@@ -104,7 +104,7 @@ def _spectrum(table: Table) -> Reals:
     )
 
 
-def _spectrum_axis(spectra: Mapping[str, Reals]) -> Axis:
+def _spectrum_axis(spectra: Mapping[str, Doubles]) -> Axis:
     low = min(-1, math.floor(min(spectrum.min() for spectrum in spectra.values())))
     return Axis(low, 0, [*range(low, 1)])
 

@@ -37,7 +37,7 @@ class Evaluator:
             rows, duplicates = self._wanted_rows(0), Duplicates()
             with reading(path, self.read, self.progress) as reader:
                 source = reader.source
-                reader.scan(f"reading {source.name}", [duplicates, rows], again=False)
+                reader.scan(f"reading {source.name}", [duplicates, rows], will_reread=False)
                 scores = score_all(self.benchmarks, Table.of(rows.block(source.layout.dims)))
             self.warnings[source.name] = [*source.warnings.values(), *duplicates.warnings()]
             columns.append(Column(path, ORIGINAL, path, scores))
@@ -50,7 +50,7 @@ class Evaluator:
         rows, transforms = self._wanted_rows(first_rows), {}
         with reading(path, self.read, self.progress) as reader:
             source, plan = reader.source, Plan(reader, options, methods)
-            survey, ruled_out = plan.collect(again=False, others=[rows]), plan.ruled_out
+            survey, ruled_out = plan.collect(will_reread=False, others=[rows]), plan.ruled_out
             table = Table.of(rows.block(source.layout.dims))
             columns = [Column(path, ORIGINAL, ORIGINAL, score_all(self.benchmarks, table))]
             for done, method in enumerate(plan.methods):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from hsr_cli.block import Block, Reals, Vectors, key_text
+from hsr_cli.block import Block, Doubles, Vectors, key_text
 from hsr_cli.geometry import unit_rows
 from hsr_cli.transform import Transform
 
@@ -31,7 +31,7 @@ class Table:
     def knows_any(self, tokens: Sequence[str]) -> bool:
         return not self.rows.keys().isdisjoint(tokens)
 
-    def means(self, texts: Sequence[Sequence[str]]) -> Reals:
+    def means(self, texts: Sequence[Sequence[str]]) -> Doubles:
         """Each text's mean vector: zero if none of its tokens is known."""
         from scipy.sparse import csr_array
 

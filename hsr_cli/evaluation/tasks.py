@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
-from hsr_cli.block import Reals
+from hsr_cli.block import Doubles
 from hsr_cli.evaluation.table import Table
 from hsr_cli.geometry import unit_rows
 
@@ -148,19 +148,19 @@ class Analogies:
         return right / len(questions)
 
 
-def _cosines(first: Any, second: Any) -> Reals:
+def _cosines(first: Any, second: Any) -> Doubles:
     """0 where either vector is zero."""
     units = unit_rows(first.astype(np.float64)), unit_rows(second.astype(np.float64))
     return np.einsum("ij,ij->i", *units)
 
 
-def _ranks(values: Reals) -> Reals:
+def _ranks(values: Doubles) -> Doubles:
     """Ties share their mean rank. scipy.stats would take longer to import than this task runs."""
     _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
     return (counts.cumsum() - (counts - 1) / 2)[places]
 
 
-def _pearson(first: Reals, second: Reals) -> float:
+def _pearson(first: Doubles, second: Doubles) -> float:
     if np.ptp(first) < 1e-12 or np.ptp(second) == 0:
         return np.nan
     return float(np.corrcoef(first, second)[0, 1])

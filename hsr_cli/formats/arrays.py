@@ -11,12 +11,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from hsr_cli.block import Block, Indices, Keys, key_bytes
 from hsr_cli.errors import InputError, quoted
-from hsr_cli.formats.source import Chunk, Layout, Source, chunk_bytes, first_non_finite_row
+from hsr_cli.formats.embedding import Chunk, Embedding, Layout, chunk_bytes, first_non_finite_row
 
 
 @dataclass
 class ArrayChunk(Chunk):
-    source: "ArraySource"
+    source: "ArrayEmbedding"
     first_row: int
     starts_of_rows: Keys
 
@@ -35,7 +35,7 @@ class ArrayChunk(Chunk):
         return Block(keys, values)
 
 
-class ArraySource(Source):
+class ArrayEmbedding(Embedding):
     def __init__(
         self,
         name: str,

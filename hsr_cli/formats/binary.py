@@ -11,8 +11,8 @@ import numpy as np
 from hsr_cli import kernels
 from hsr_cli.block import Block, Bytes, Indices, Keys
 from hsr_cli.errors import InputError, OutputError, quoted
-from hsr_cli.formats.source import Chunk, first_non_finite_row
-from hsr_cli.formats.streamed import StreamedSource
+from hsr_cli.formats.cutting import StreamedEmbedding
+from hsr_cli.formats.embedding import Chunk, first_non_finite_row
 from hsr_cli.limits import MAX_KEY_BYTES
 from hsr_cli.scratch import scratch
 
@@ -26,7 +26,7 @@ def out_of_step(name: str, record: int) -> InputError:
 
 @dataclass
 class BinaryChunk(Chunk):
-    source: "BinarySource"
+    source: "BinaryEmbedding"
     first_row: int
     starts_of_rows: Keys
 
@@ -45,7 +45,7 @@ class BinaryChunk(Chunk):
         return Block(keys, values)
 
 
-class BinarySource(StreamedSource):
+class BinaryEmbedding(StreamedEmbedding):
     def _cut(self, data: Bytes, size: int, first_row: int, most_rows: int) -> tuple[Chunk, int]:
         dims, newlines = self.layout.dims, self.layout.record_newline
         starts, ends = np.empty((2, min(most_rows, size // (4 * dims) + 1)), np.int64)

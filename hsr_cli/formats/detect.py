@@ -8,12 +8,12 @@ from itertools import islice
 
 from hsr_cli.errors import InputError, OptionError
 from hsr_cli.formats import text_rows
-from hsr_cli.formats.binary import BinarySource, out_of_step
-from hsr_cli.formats.compression import CODECS
-from hsr_cli.formats.containers import Content, open_content
-from hsr_cli.formats.source import Layout, Source
-from hsr_cli.formats.streams import Stream
-from hsr_cli.formats.text import TextSource, TextStyle, line_too_long
+from hsr_cli.formats.binary import BinaryEmbedding, out_of_step
+from hsr_cli.formats.embedding import Embedding, Layout
+from hsr_cli.formats.text import TextEmbedding, TextStyle, line_too_long
+from hsr_cli.io.compression import CODECS
+from hsr_cli.io.content import Content, open_content
+from hsr_cli.io.stream import Stream
 from hsr_cli.limits import MAX_KEY_BYTES, MAX_LINE_BYTES
 from hsr_cli.options import ReadOptions
 
@@ -44,7 +44,7 @@ _OTHER_FILES = {
 }
 
 
-def open_source(path: str, options: ReadOptions, closing: ExitStack) -> Source:
+def open_source(path: str, options: ReadOptions, closing: ExitStack) -> Embedding:
     content = open_content(path, options.member, _holds_vectors, closing)
     if _PICKLE.match(content.stream.head(2)):
         from hsr_cli.formats.keyed_vectors import read_saved
@@ -63,14 +63,14 @@ def _holds_vectors(stream: Stream) -> bool:
         return b"gensim.models" in head
     try:
         source = _open_streamed(Content("", stream, lambda: None), _ROWS_SAMPLED)
-        for chunk in source.chunks(again=True):
+        for chunk in source.chunks(will_reread=True):
             chunk.decode()
     except (InputError, OptionError):
         return bool(_HEADER.match(head))  # A damaged embedding should be named as that.
     return source.layout.dims > 1
 
 
-def _open_streamed(content: Content, limit: int | None) -> Source:
+def _open_streamed(content: Content, limit: int | None) -> Embedding:
     name, size = content.stream.name, _HEAD_BYTES
     head = content.stream.head(size)
     for pattern, cause in _OTHER_FILES.items():
@@ -94,7 +94,7 @@ def _open_streamed(content: Content, limit: int | None) -> Source:
     first_line = head.count(newline, 0, body) + 1
     if header and not is_text:
         layout = _binary_layout(name, head[body:], int(header[1]), int(header[2]))
-        return BinarySource(content, layout, limit, body)
+        return BinaryEmbedding(content, layout, limit, body)
     if not is_text:
         raise InputError(
             f"{name}: no header or words; if this is GloVe's vectors.bin, use vectors.txt, and if "
@@ -106,7 +106,7 @@ def _open_streamed(content: Content, limit: int | None) -> Source:
         raise InputError(f"{name}: empty file.")
     layout = _text_layout(name, lines, header)
     tabbed = 2 * sum(bool(re.match(rb"[^ \t]+\t", line)) for line in lines) > len(lines)
-    return TextSource(content, layout, limit, body, TextStyle(first_line, newline, tabbed))
+    return TextEmbedding(content, layout, limit, body, TextStyle(first_line, newline, tabbed))
 
 
 def _first_lines(body: bytes, newline: bytes, *, whole: bool) -> list[bytes]:

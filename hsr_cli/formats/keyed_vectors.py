@@ -14,15 +14,15 @@ from numpy.typing import NDArray
 from hsr_cli.block import Vectors, key_text
 from hsr_cli.errors import HsrError, InputError, OptionError
 from hsr_cli.formats import pickles
-from hsr_cli.formats.arrays import ArraySource
-from hsr_cli.formats.containers import Content
-from hsr_cli.formats.source import Source
-from hsr_cli.formats.stamps import Stamp
+from hsr_cli.formats.arrays import ArrayEmbedding
+from hsr_cli.formats.embedding import Embedding
+from hsr_cli.io.content import Content
+from hsr_cli.io.stamps import Stamp
 
 _WANTED = {"index_to_key", "index2word", "index2entity", "vectors", "syn0", "expandos", "vocab"}
 
 
-def source_of(name: str, vectors: KeyedVectors, limit: int | None = None) -> ArraySource:
+def source_of(name: str, vectors: KeyedVectors, limit: int | None = None) -> ArrayEmbedding:
     if not isinstance(vectors, KeyedVectors):
         raise InputError(
             f"{name}: expected KeyedVectors, such as a model's .wv, not {type(vectors)}."
@@ -31,7 +31,7 @@ def source_of(name: str, vectors: KeyedVectors, limit: int | None = None) -> Arr
     if keys and keys[-1] is None:  # gensim leaves an empty row for each duplicate that it skips.
         rows = next((row + 1 for row in reversed(range(len(keys))) if keys[row] is not None), 0)
         keys, values = keys[:rows], values[:rows]
-    source = ArraySource(name, keys, values, limit)
+    source = ArrayEmbedding(name, keys, values, limit)
     source.attributes = dict(vectors.expandos)
     return source
 
@@ -55,10 +55,10 @@ def write_saved(vectors: KeyedVectors, file: IO[bytes]) -> None:
     vectors.save(file)
 
 
-def read_saved(content: Content, limit: int | None, closing: ExitStack) -> ArraySource:
+def read_saved(content: Content, limit: int | None, closing: ExitStack) -> ArrayEmbedding:
     """Read saved `KeyedVectors`, or those of a saved Word2Vec, Doc2Vec or FastText model."""
     name, path = content.stream.name, content.path
-    file = io.BufferedReader(content.stream.rewind(again=False))
+    file = io.BufferedReader(content.stream.rewind(will_reread=False))
     state = pickles.load_state(name, file)
     file.detach()
     if content.stamp:
@@ -101,7 +101,7 @@ def read_saved(content: Content, limit: int | None, closing: ExitStack) -> Array
         raise InputError(f"{name}: no word vectors can be read from it ({error}).") from error
 
 
-def read_through_gensim(content: Content, detected: Source) -> ArraySource:
+def read_through_gensim(content: Content, detected: Embedding) -> ArrayEmbedding:
     """Load a text or binary file through gensim, unless it would misread it."""
     layout, name = detected.layout, detected.name
     if content.path == "-" or detected.is_pipe or name != content.path:
@@ -109,7 +109,7 @@ def read_through_gensim(content: Content, detected: Source) -> ArraySource:
     # gensim would fill a short row, or stop at a low header count, without a word.
     keys = [
         key_text(key)
-        for chunk in detected.chunks(again=False)
+        for chunk in detected.chunks(will_reread=False)
         for key in chunk.block.keys.to_list()
     ]
     try:
@@ -127,7 +127,7 @@ def read_through_gensim(content: Content, detected: Source) -> ArraySource:
             f"{name}: gensim would drop or change keys, as it does with duplicates, a low header "
             "count or a byte-order mark. Drop --reader."
         )
-    source = ArraySource(
+    source = ArrayEmbedding(
         name, keys, vectors.vectors, layout=replace(layout, promised_rows=len(keys))
     )
     source.warnings = detected.warnings

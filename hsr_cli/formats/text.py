@@ -11,9 +11,9 @@ from hsr_cli import kernels
 from hsr_cli.block import Block, Bytes, Indices, Keys
 from hsr_cli.errors import InputError, OutputError, quoted
 from hsr_cli.formats import text_rows
-from hsr_cli.formats.containers import Content
-from hsr_cli.formats.source import Chunk, Layout
-from hsr_cli.formats.streamed import StreamedSource
+from hsr_cli.formats.cutting import StreamedEmbedding
+from hsr_cli.formats.embedding import Chunk, Layout
+from hsr_cli.io.content import Content
 from hsr_cli.limits import MAX_KEY_BYTES, MAX_LINE_BYTES
 from hsr_cli.options import EXACT_DIGITS
 from hsr_cli.scratch import scratch
@@ -37,7 +37,7 @@ class TextStyle:
 
 @dataclass
 class TextChunk(Chunk):
-    source: "TextSource"
+    source: "TextEmbedding"
     first_row: int
     starts_of_rows: Keys
     line_numbers: Indices
@@ -75,7 +75,7 @@ class TextChunk(Chunk):
         return Block(keys, values)
 
 
-class TextSource(StreamedSource):
+class TextEmbedding(StreamedEmbedding):
     def __init__(
         self,
         content: Content,
@@ -87,8 +87,8 @@ class TextSource(StreamedSource):
         super().__init__(content, layout, limit, body)
         self.style = style
 
-    def _rewind(self, again: bool) -> None:
-        super()._rewind(again)
+    def _rewind(self, will_reread: bool) -> None:
+        super()._rewind(will_reread)
         self._line = self.style.first_line
 
     def _cut(self, data: Bytes, size: int, first_row: int, most_rows: int) -> tuple[Chunk, int]:

@@ -7,12 +7,12 @@ import numpy as np
 
 from hsr_cli.block import Block, key_text
 from hsr_cli.errors import OptionError, OutputError
-from hsr_cli.formats.arrays import ArraySource
+from hsr_cli.formats.arrays import ArrayEmbedding
 from hsr_cli.formats.binary import BinaryEncoder
-from hsr_cli.formats.compression import codec_of_name
-from hsr_cli.formats.output import Output
-from hsr_cli.formats.source import Encoder, Source
+from hsr_cli.formats.embedding import Embedding, Encoder
 from hsr_cli.formats.text import TextEncoder
+from hsr_cli.io.compression import codec_of_name
+from hsr_cli.io.output import Output
 from hsr_cli.options import WriteOptions
 
 HEADED = ("word2vec", "binary")
@@ -50,7 +50,7 @@ def refuse_foreign_suffix(input_path: str, path: str, to: str | None) -> None:
         )
 
 
-def output_format(source: Source, input_path: str, output_path: str, to: str | None) -> str:
+def output_format(source: Embedding, input_path: str, output_path: str, to: str | None) -> str:
     own, suffix = source.layout.format, _suffix(output_path)
     if to or suffix == _suffix(input_path):
         return to or own
@@ -59,7 +59,7 @@ def output_format(source: Source, input_path: str, output_path: str, to: str | N
     return _FORMAT_OF_SUFFIX.get(suffix, own)
 
 
-def make_writer(source: Source, output: Output, format: str, options: WriteOptions) -> Writer:
+def make_writer(source: Embedding, output: Output, format: str, options: WriteOptions) -> Writer:
     layout = source.layout
     if format == "kv":
         return _KeyedVectorsWriter(source, output)
@@ -109,7 +109,7 @@ class _StreamWriter:
 class _KeyedVectorsWriter:
     """A pickle is written in one piece, so this format holds every row in memory."""
 
-    def __init__(self, source: Source, output: Output) -> None:
+    def __init__(self, source: Embedding, output: Output) -> None:
         self._source, self._output, self._codec = source, output, codec_of_name(output.name)
         self._keys: list[object] = []
         self._rows = 0
@@ -117,7 +117,7 @@ class _KeyedVectorsWriter:
     def start(self, rows: int) -> None:
         """A header's count is not trusted with memory."""
         source = self._source
-        known = rows if source.rows or isinstance(source, ArraySource) else 0
+        known = rows if source.rows or isinstance(source, ArrayEmbedding) else 0
         self._values = np.empty((known, source.layout.dims), np.float32)
 
     def prepare(self, block: Block) -> Block:
@@ -128,7 +128,7 @@ class _KeyedVectorsWriter:
         if self._rows > len(self._values):
             self._values.resize((self._rows, self._source.layout.dims), refcheck=False)
         self._values[start : self._rows] = prepared.values
-        if not isinstance(self._source, ArraySource):
+        if not isinstance(self._source, ArrayEmbedding):
             self._keys += map(key_text, prepared.keys.to_list())
 
     def write(self, data: Any) -> None:
@@ -141,7 +141,7 @@ class _KeyedVectorsWriter:
     def finish(self, rows: int) -> None:
         from hsr_cli.formats import keyed_vectors
 
-        if isinstance(source := self._source, ArraySource):
+        if isinstance(source := self._source, ArrayEmbedding):
             vectors = keyed_vectors.build(source.keys[:rows], self._values, source.attributes)
         else:
             vectors = keyed_vectors.build(self._keys, self._values, {})

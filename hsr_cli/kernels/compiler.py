@@ -7,7 +7,7 @@ import llvmlite.binding as llvm
 import numba
 import numpy as np
 
-from hsr_cli.kernels.words import pointer
+from hsr_cli.kernels.primitives import pointer
 
 _C_LIBRARY = {"memcpy", "memmove", "memset"}
 

@@ -1,6 +1,6 @@
 """Loops over keys, so that a file of millions of short rows needs no Python for each."""
 
-from hsr_cli.kernels.words import (
+from hsr_cli.kernels.primitives import (
     FIRST_BYTES,
     NEWLINE,
     Array,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hsr_cli.kernels.words import (
+from hsr_cli.kernels.primitives import (
     FIRST_BYTES,
     MINUS,
     ONE,

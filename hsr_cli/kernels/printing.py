@@ -3,7 +3,7 @@ compiler vectorises, and laid end to end in a second."""
 
 import numpy as np
 
-from hsr_cli.kernels.words import (
+from hsr_cli.kernels.primitives import (
     MINUS,
     NEWLINE,
     ONE,

@@ -1,6 +1,6 @@
 """The records of word2vec's binary format."""
 
-from hsr_cli.kernels.words import (
+from hsr_cli.kernels.primitives import (
     NEWLINE,
     SPACE,
     Array,

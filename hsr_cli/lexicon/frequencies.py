@@ -6,9 +6,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from hsr_cli import tables
 from hsr_cli.errors import InputError
-from hsr_cli.lexicon import word_lists
+from hsr_cli.lexicon import sheets, word_lists
 from hsr_cli.lexicon.order import in_frequency_order, is_alphabetical
 from hsr_cli.options import Words
 
@@ -27,31 +26,31 @@ class Frequencies:
 def read_frequencies(source: Words | Mapping[str, float]) -> Frequencies:
     if not isinstance(source, str | os.PathLike):
         return _of_collection("frequencies", source)
-    name, lines = os.fspath(source), tables.read_lines(source)
+    name, lines = os.fspath(source), sheets.read_lines(source)
     if (literal := word_lists.parse_json(name, lines)) is not None:
         return _of_collection(name, literal)
-    rows, layout = tables.read_table(lines, _is_word_and_count)
-    if layout is None or 4 * sum(len(row.cells) > 1 for row in rows) < len(rows):
+    rows, kinds = sheets.read_table(lines, _is_word_and_count)
+    if kinds is None or 4 * sum(len(row.cells) > 1 for row in rows) < len(rows):
         return _of_collection(name, word_lists.words_of(name, lines))
-    header, rows = tables.split_header(rows, layout)
-    word = (tables.named(layout.texts, header, _WORD_NAME) or layout.texts)[0]
+    header, rows = sheets.split_header(rows, kinds)
+    word = (sheets.named(kinds.texts, header, _WORD_NAME) or kinds.texts)[0]
     for row in rows:
-        if len(row.cells) <= max(word, *layout.numbers):
+        if len(row.cells) <= max(word, *kinds.numbers):
             raise InputError(f"{name}: line {row.line} should have a word and its count.")
     words = [row.cells[word] for row in rows]
 
     def column(place: int) -> list[float]:
-        return tables.read_numbers(name, rows, place, counts=True)
+        return sheets.read_numbers(name, rows, place, counts=True)
 
-    if named := tables.named(layout.numbers, header, _COUNT_NAME):
+    if named := sheets.named(kinds.numbers, header, _COUNT_NAME):
         return _by_count(name, words, column(named[0]))
-    if named := tables.named(layout.numbers, header, _RANK_NAME):
+    if named := sheets.named(kinds.numbers, header, _RANK_NAME):
         return _by_rank(words, column(named[0]))
-    return _by_unnamed(name, words, list(map(column, layout.numbers)))
+    return _by_unnamed(name, words, list(map(column, kinds.numbers)))
 
 
-def _is_word_and_count(layout: tables.Layout) -> bool:
-    return bool(layout.numbers) and 0 < len(layout.texts) < 5 and not layout.spaced
+def _is_word_and_count(kinds: sheets.CellKinds) -> bool:
+    return bool(kinds.numbers) and 0 < len(kinds.texts) < 5 and not kinds.spaced
 
 
 def _of_collection(name: str, source: Words | Mapping[str, float]) -> Frequencies:
@@ -69,11 +68,11 @@ def _of_collection(name: str, source: Words | Mapping[str, float]) -> Frequencie
 
 def _by_unnamed(name: str, words: list[str], columns: list[list[float]]) -> Frequencies:
     """Ranks read as counts would reverse the order, so the words decide, and a doubt is refused."""
-    numbers, *others = [c for c in columns if not tables.looks_like_ranks(c)] or columns[:1]
+    numbers, *others = [c for c in columns if not sheets.looks_like_ranks(c)] or columns[:1]
     as_counts, as_ranks = _by_count(name, words, numbers), _by_rank(words, numbers)
     likely = [found for found in (as_counts, as_ranks) if in_frequency_order(found.words[:1000])]
     rise, fall = numbers == sorted(numbers), numbers == sorted(numbers, reverse=True)
-    is_dense, is_short = tables.looks_like_ranks(numbers), len(words) < _FEWEST_TO_JUDGE_ORDER
+    is_dense, is_short = sheets.looks_like_ranks(numbers), len(words) < _FEWEST_TO_JUDGE_ORDER
     is_unlike_ranks = len(set(numbers)) < 0.9 * len(numbers) or any(n % 1 for n in numbers)
     if not others:
         if len(likely) == 1:

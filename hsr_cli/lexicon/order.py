@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from hsr_cli.block import Indices, KeyIndex, Keys, Reals
+from hsr_cli.block import Doubles, Indices, KeyIndex, Keys
 from hsr_cli.lexicon import bundled
 
 _CLEAR_TREND = 3.9  # standard errors
@@ -27,7 +27,7 @@ class Ranking:
         return 1 + ranks
 
 
-def frequency_of_rank(ranks: Indices) -> Reals:
+def frequency_of_rank(ranks: Indices) -> Doubles:
     """The Zipf-Mandelbrot law, up to a factor. Ranks count from 1."""
     return 1 / (ranks + 2.7)
 

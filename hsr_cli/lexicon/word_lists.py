@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from hsr_cli import tables
 from hsr_cli.block import key_bytes, key_text
 from hsr_cli.errors import InputError
+from hsr_cli.lexicon import sheets
 from hsr_cli.options import Words
 
 _COLUMN_NAME = re.compile(r"(?i)stop[ _-]?words?|words?|tokens|terms|keys")
@@ -23,7 +23,7 @@ _JSON_START = re.compile(r"""\s*[\[{]\s*(["'])(\\.|(?!\1).)*\1\s*[,:\]]""")
 def read_words(source: Words) -> list[str]:
     if not isinstance(source, str | os.PathLike):
         return list(map(_as_text, source))
-    name, lines = os.fspath(source), tables.read_lines(source)
+    name, lines = os.fspath(source), sheets.read_lines(source)
     found = _json_list(name, lines)
     return words_of(name, lines) if found is None else found
 
@@ -31,7 +31,7 @@ def read_words(source: Words) -> list[str]:
 def read_keys(source: Words) -> list[bytes]:
     """One a line, exactly as written, or a JSON list."""
     if isinstance(source, str | os.PathLike):
-        name, lines = os.fspath(source), tables.read_lines(source)
+        name, lines = os.fspath(source), sheets.read_lines(source)
         source = _json_list(name, lines) or texts(name, filter(None, lines))
     return list(map(key_bytes, source))
 
@@ -80,7 +80,7 @@ def words_of(name: str, lines: list[str]) -> list[str]:
                 rows = rows[place + 1 :]
                 break
     # A number beside a word is its count or rank.
-    return texts(name, (c for row in rows for c in row if len(row) == 1 or not tables.is_number(c)))
+    return texts(name, (c for row in rows for c in row if len(row) == 1 or not sheets.is_number(c)))
 
 
 def _entries(line: str) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from hsr_cli.block import Indices, Reals, Vectors
+from hsr_cli.block import Doubles, Indices, Vectors
 from hsr_cli.errors import FitError
 from hsr_cli.lexicon.order import frequency_of_rank
 from hsr_cli.stop_rows import StopRows
@@ -19,8 +19,8 @@ _NEGLIGIBLE = 1e-9
 
 @dataclass(frozen=True)
 class Predictors:
-    stop: Reals
-    content: Reals  # the most frequent content words, in order
+    stop: Doubles
+    content: Doubles  # the most frequent content words, in order
 
 
 @dataclass(frozen=True)
@@ -32,18 +32,18 @@ class RankedWords:
     rank_of_key: dict[bytes, int]  # all below RANKED_WORDS, with any that only a list has
 
 
-def tempered_frequency(ranks: Indices) -> Reals:
+def tempered_frequency(ranks: Indices) -> Doubles:
     """The weight of a row in `unit_moments`."""
     return frequency_of_rank(ranks) ** 0.75
 
 
 @dataclass(frozen=True)
 class Moments:
-    mean: Reals
-    second: Reals  # the mean of xᵀx
+    mean: Doubles
+    second: Doubles  # the mean of xᵀx
 
     @cached_property
-    def spectrum(self) -> tuple[Reals, Reals]:
+    def spectrum(self) -> tuple[Doubles, Doubles]:
         """The covariance's eigenvalues, largest first, and its eigenvectors as columns.
 
         Directions in which the rows do not vary are left out.
@@ -55,7 +55,7 @@ class Moments:
             raise FitError("the vectors do not vary, so there is nothing to fit.")
         return variances[real], directions[:, real]
 
-    def rescaling(self, gains: Reals) -> Reals:
+    def rescaling(self, gains: Doubles) -> Doubles:
         """The matrix that scales each direction of the spectrum by its gain."""
         directions = self.spectrum[1]
         return (directions * gains) @ directions.T
@@ -66,7 +66,7 @@ class Evidence(Protocol):
 
     def predictors(self) -> Predictors: ...
 
-    def stop_vectors(self) -> Reals: ...
+    def stop_vectors(self) -> Doubles: ...
 
     def stop_rows(self) -> StopRows: ...
 

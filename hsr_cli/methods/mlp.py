@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
 
-from hsr_cli.block import Reals
+from hsr_cli.block import Doubles
 from hsr_cli.methods.evidence import Evidence
 from hsr_cli.methods.regression import ridge_weights, two_steps
 from hsr_cli.options import FitOptions
@@ -26,7 +26,7 @@ def fit(evidence: Evidence, options: FitOptions) -> Transform:
     return two_steps(_residual, evidence, options)
 
 
-def _residual(predictors: Reals, targets: Reals, alpha: float) -> Affine:
+def _residual(predictors: Doubles, targets: Doubles, alpha: float) -> Affine:
     """The samples are the coordinates, and the features are the predictor words."""
     network = MLPRegressor(
         hidden_layer_sizes=(_HIDDEN_UNITS,),

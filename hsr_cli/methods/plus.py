@@ -5,7 +5,7 @@ docs/methods.md has the five lines of mathematics, and what each part is worth.
 
 import numpy as np
 
-from hsr_cli.block import Reals
+from hsr_cli.block import Doubles
 from hsr_cli.errors import FitError
 from hsr_cli.geometry import unit_rows
 from hsr_cli.methods.evidence import RANKED_WORDS, Evidence, tempered_frequency
@@ -40,7 +40,7 @@ def fit(evidence: Evidence, options: FitOptions) -> Transform:
     return Transform(whitening, stop_rows=evidence.stop_rows(), length_rule=rule)
 
 
-def _sibling_means(units: Reals, whitened: Reals) -> Reals:
+def _sibling_means(units: Doubles, whitened: Doubles) -> Doubles:
     """For each row, the mean of its nearest others."""
     if len(units) <= _SIBLINGS + 1:
         raise FitError(f"--method hsr-plus needs more than {_SIBLINGS + 1} words.")
@@ -53,11 +53,11 @@ def _sibling_means(units: Reals, whitened: Reals) -> Reals:
     return means
 
 
-def _with_unit_variances(covariance: Reals) -> Reals:
+def _with_unit_variances(covariance: Doubles) -> Doubles:
     """Scaled so that its eigenvalues average 1, unless they are all 0."""
     return covariance * len(covariance) / (np.trace(covariance) or 1)
 
 
-def _inverse_root(matrix: Reals) -> Reals:
+def _inverse_root(matrix: Doubles) -> Doubles:
     values, vectors = np.linalg.eigh(matrix)
     return vectors / np.sqrt(values) @ vectors.T

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from hsr_cli.block import Reals
+from hsr_cli.block import Doubles
 from hsr_cli.errors import FitError
 from hsr_cli.methods import CONTENT_WORDS
 from hsr_cli.methods.evidence import Evidence
@@ -14,7 +14,7 @@ from hsr_cli.transform import Affine, Settings, Transform
 PAPER_ALPHA = 50.0
 
 # (predictors, targets, alpha) to the map from a row to its residual
-Step = Callable[[Reals, Reals, float], Affine]
+Step = Callable[[Doubles, Doubles, float], Affine]
 
 
 def two_steps(step: Step, evidence: Evidence, options: FitOptions) -> Transform:
@@ -37,12 +37,12 @@ def two_steps(step: Step, evidence: Evidence, options: FitOptions) -> Transform:
     return Transform(main, step(content, stop, alpha_stop), evidence.stop_rows(), settings=settings)
 
 
-def ridge_weights(rows: Reals, alpha: float) -> Reals:
+def ridge_weights(rows: Doubles, alpha: float) -> Doubles:
     """(AAᵀ + αI)⁻¹A, so that x · Aᵀ · this is what the rows A predict of x."""
     return np.linalg.solve(rows @ rows.T + alpha * np.eye(len(rows)), rows)
 
 
-def ridge_residual(rows: Reals, alpha: float) -> Affine:
+def ridge_residual(rows: Doubles, alpha: float) -> Affine:
     """x ↦ x · α(AᵀA + αI)⁻¹, solved through the smaller of A's two Gram matrices."""
     count, dims = rows.shape
     if count < dims:

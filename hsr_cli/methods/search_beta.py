@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hsr_cli.block import Reals
+from hsr_cli.block import Doubles
 from hsr_cli.methods.evidence import Evidence
 from hsr_cli.options import FitOptions
 from hsr_cli.transform import Affine, Transform
@@ -18,13 +18,13 @@ def fit(evidence: Evidence, options: FitOptions) -> Transform:
     return Transform(Affine.dense(matrix, moments.mean), settings={"beta": beta})
 
 
-def _best_beta(logs: Reals) -> float:
+def _best_beta(logs: Doubles) -> float:
     """Minimise L″, where L = log Σw^(1+β) − ½ log Σw^(2β) + a constant."""
     curvature = _variance(logs, 1 + _BETAS) - 2 * _variance(logs, 2 * _BETAS)
     return round(float(_BETAS[curvature.argmin()]), 3)
 
 
-def _variance(logs: Reals, powers: Reals) -> Reals:
+def _variance(logs: Doubles, powers: Doubles) -> Doubles:
     """The second derivative of log Σw^p, which is the variance of log w under weights w^p."""
     weights = np.exp(np.outer(powers, logs))
     weights /= weights.sum(axis=1, keepdims=True)

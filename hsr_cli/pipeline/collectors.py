@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from hsr_cli.block import Block, Indices, KeyIndex, Keys, Reals, Vectors, key_text
+from hsr_cli.block import Block, Doubles, Indices, KeyIndex, Keys, Vectors, key_text
 from hsr_cli.errors import FitError, counted
-from hsr_cli.formats.source import Chunk
+from hsr_cli.formats.embedding import Chunk
 from hsr_cli.geometry import row_lengths, zero_rows
 from hsr_cli.lexicon.language import EnglishSigns
 from hsr_cli.lexicon.order import Ranking
@@ -136,7 +136,7 @@ class MomentSums:
     """The mean and second moment of the rows, in float64. Padding and `skipped` rows weigh 0."""
 
     def __init__(
-        self, dims: int, weigh: Callable[[Chunk], Reals] | None = None, *, of_units: bool = False
+        self, dims: int, weigh: Callable[[Chunk], Doubles] | None = None, *, of_units: bool = False
     ) -> None:
         self._dims, self._weigh, self._of_units = dims, weigh, of_units
         self.bytes_per_thread = 8 * dims * dims
@@ -147,7 +147,7 @@ class MomentSums:
         self._total, self._first = 0.0, np.zeros(self._dims)
         self._second = np.zeros((self._dims, self._dims))
 
-    def gather(self, chunk: Chunk) -> tuple[int, float, Reals, Reals]:
+    def gather(self, chunk: Chunk) -> tuple[int, float, Doubles, Doubles]:
         values, start = chunk.block.values, chunk.first_row
         roots = np.sqrt(self._weigh(chunk)) if self._weigh else np.ones(len(chunk))
         roots[zero_rows(values)] = 0
@@ -161,7 +161,7 @@ class MomentSums:
             rows *= (roots / row_lengths(values) if self._of_units else roots)[:, None]
         return len(roots), float(roots @ roots), roots @ rows, rows.T @ rows
 
-    def add(self, gathered: tuple[int, float, Reals, Reals]) -> None:
+    def add(self, gathered: tuple[int, float, Doubles, Doubles]) -> None:
         rows, total, first, second = gathered
         self.rows_weighed += rows
         self._total += total
@@ -181,10 +181,10 @@ class Lengths:
     def __init__(self) -> None:
         self.shortest, self.longest, self.total, self.zero_rows = np.inf, 0.0, 0.0, 0
 
-    def gather(self, chunk: Chunk) -> Reals:
+    def gather(self, chunk: Chunk) -> Doubles:
         return row_lengths(chunk.block.values)
 
-    def add(self, gathered: Reals) -> None:
+    def add(self, gathered: Doubles) -> None:
         self.shortest = min(self.shortest, float(gathered.min()))
         self.longest = max(self.longest, float(gathered.max()))
         self.total += float(gathered.sum())

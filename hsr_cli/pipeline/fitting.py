@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from hsr_cli.block import Block, Keys, Reals, Vectors
+from hsr_cli.block import Block, Doubles, Keys, Vectors
 from hsr_cli.errors import FitError, counted, quoted
-from hsr_cli.formats.source import Source
+from hsr_cli.formats.embedding import Embedding
 from hsr_cli.methods import CONTENT_WORDS, METHODS, Need
 from hsr_cli.methods.evidence import RANKED_WORDS, Moments, Predictors, RankedWords
 from hsr_cli.options import FitOptions
@@ -36,7 +36,7 @@ class Survey:
     """The evidence for the planned methods."""
 
     def __init__(
-        self, source: Source, options: FitOptions, facts: WordFacts, found: Findings
+        self, source: Embedding, options: FitOptions, facts: WordFacts, found: Findings
     ) -> None:
         self._source, self._options, self._facts, self._found = source, options, facts, found
         self._spelled = found.stop.vectors if found.stop else {}
@@ -75,7 +75,7 @@ class Survey:
             f"--keep lists {counted(len(absent), 'key')} not in it, such as {quoted(absent[0])}"
         ]
 
-    def stop_vectors(self) -> Reals:
+    def stop_vectors(self) -> Doubles:
         listed = set(self._facts.stop_keys())
         found = [key for key in self._spelled if key in listed]
         self._facts.check_stop_words(found)

@@ -38,7 +38,7 @@ def describe(
         except FitError:
             stop_keys = []
         stop, duplicates, lengths = ListedRows(stop_keys), Duplicates(), Lengths()
-        rows = reader.scan("checking", [duplicates, lengths, stop], again=False)
+        rows = reader.scan("checking", [duplicates, lengths, stop], will_reread=False)
     return Description(
         input=source.name,
         format=source.layout.format,

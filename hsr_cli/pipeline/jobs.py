@@ -7,12 +7,13 @@ import time
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 
-from hsr_cli.formats import model_file, writers
-from hsr_cli.formats.output import Output, refuse_overwriting
-from hsr_cli.formats.source import Source
+from hsr_cli.formats import writers
+from hsr_cli.formats.embedding import Embedding
+from hsr_cli.io.output import Output, refuse_overwriting
 from hsr_cli.limits import MAX_ROWS
 from hsr_cli.methods import check_options
 from hsr_cli.options import FitOptions, ReadOptions, WriteOptions
+from hsr_cli.pipeline import model_file
 from hsr_cli.pipeline.collectors import Duplicates
 from hsr_cli.pipeline.passes import Progress, Reader, reading
 from hsr_cli.pipeline.rewriting import check_width, rewrite
@@ -55,7 +56,7 @@ class Job:
             model_output = model and stack.enter_context(Output(model))
             output = stack.enter_context(Output(self.output))
             reader = stack.enter_context(reading(self.input, self.read, self.progress))
-            transform, survey = fit_method(reader, method, options, again=True)
+            transform, survey = fit_method(reader, method, options, will_reread=True)
             if model_output:
                 model_output.write(model_file.encode(transform))
             format, duplicates = self._write(reader, transform, output, write)
@@ -65,7 +66,7 @@ class Job:
         check_options([method], options)
         refuse_overwriting([self.output], [self.input, *options.files()])
         with Output(self.output) as output, reading(self.input, self.read, self.progress) as reader:
-            transform, survey = fit_method(reader, method, options, again=False)
+            transform, survey = fit_method(reader, method, options, will_reread=False)
             output.write(model_file.encode(transform))
         return self._summary(
             reader.source, "model", transform, survey.duplicates, survey.warnings()
@@ -93,13 +94,13 @@ class Job:
             # Only `apply` takes that risk, to keep its promise not to copy a piped input.
             is_risky = output.is_stream and not (source.is_pipe and transform)
             if not rows or is_risky:
-                rows = reader.scan("counting", [], again=True)
+                rows = reader.scan("counting", [], will_reread=True)
         writer = writers.make_writer(source, output, format, write)
         return format, rewrite(reader, transform, writer, rows)
 
     def _summary(
         self,
-        source: Source,
+        source: Embedding,
         output_format: str,
         transform: Transform | None,
         duplicates: Duplicates,

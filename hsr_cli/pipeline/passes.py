@@ -10,9 +10,9 @@ import numpy as np
 from hsr_cli.address_space import threads_that_fit
 from hsr_cli.block import key_text
 from hsr_cli.formats.detect import open_source
-from hsr_cli.formats.source import Chunk, MissingRows, Source, chunk_bytes
+from hsr_cli.formats.embedding import Chunk, Embedding, MissingRows, chunk_bytes
 from hsr_cli.options import ReadOptions
-from hsr_cli.pipeline.workers import NoMoreItems, Stage, run_stages, usable_cores
+from hsr_cli.workers import NoMoreItems, Stage, run_stages, usable_cores
 
 # Called with the pass's name, the rows done, and the share done if it is known.
 Progress = Callable[[str, int, float | None], None]
@@ -32,11 +32,11 @@ class Collector(Protocol):
 
 @dataclass(frozen=True)
 class Reader:
-    source: Source
+    source: Embedding
     threads: int | None = None
     progress: Progress | None = None
 
-    def scan(self, name: str, collectors: Sequence[Collector], *, again: bool) -> int:
+    def scan(self, name: str, collectors: Sequence[Collector], *, will_reread: bool) -> int:
         """Returns the number of rows."""
         source, rows = self.source, 0
 
@@ -56,7 +56,7 @@ class Reader:
             if self.progress:
                 self.progress(name, rows, source.share_read())
 
-        source.start_pass(again=again)
+        source.start_pass(will_reread=will_reread)
         stages = (
             Stage(source.prefetch),
             Stage(take, in_order=True),
@@ -66,8 +66,8 @@ class Reader:
         try:
             run_stages(stages, self._threads(collectors))
         except MissingRows:
-            if again:  # The pass may have skipped a damaged row that explains it.
-                for chunk in source.chunks(again=False):
+            if will_reread:  # The pass may have skipped a damaged row that explains it.
+                for chunk in source.chunks(will_reread=False):
                     chunk.decode()
             raise
         finally:  # A change also explains whatever else went wrong.
@@ -84,7 +84,7 @@ class Reader:
 
     def first_keys(self) -> list[str]:
         first: list[str] = []
-        for chunk in self.source.chunks(again=True):
+        for chunk in self.source.chunks(will_reread=True):
             wanted = np.arange(min(len(chunk), FIRST_ROWS - len(first)))
             first += map(key_text, chunk.decode(wanted).keys.to_list())
             if len(first) == FIRST_ROWS:
@@ -94,7 +94,7 @@ class Reader:
 
 @contextmanager
 def reading(
-    source: str | Source, options: ReadOptions, progress: Progress | None = None
+    source: str | Embedding, options: ReadOptions, progress: Progress | None = None
 ) -> Iterator[Reader]:
     """Open a path for passes. Callers hold BLAS to one thread, since ours fill the cores."""
     with ExitStack() as closing:

@@ -7,7 +7,7 @@ import numpy as np
 
 from hsr_cli.block import Block, Vectors
 from hsr_cli.errors import InputError, ModelError, quoted
-from hsr_cli.formats.source import Chunk, Source, first_non_finite_row
+from hsr_cli.formats.embedding import Chunk, Embedding, first_non_finite_row
 from hsr_cli.formats.writers import Writer
 from hsr_cli.pipeline.collectors import Duplicates
 from hsr_cli.pipeline.passes import Reader
@@ -15,7 +15,7 @@ from hsr_cli.scratch import scratch
 from hsr_cli.transform import Transform
 
 
-def check_width(transform: Transform, source: Source) -> None:
+def check_width(transform: Transform, source: Embedding) -> None:
     if transform.dims != source.layout.dims:
         raise ModelError(
             f"{source.name}: {source.layout.dims} dimensions, but the model was fitted on "
@@ -28,19 +28,19 @@ def rewrite(reader: Reader, transform: Transform | None, writer: Writer, rows: i
     duplicates = Duplicates()
     writer.start(rows)
     collectors = _ToWriter(reader.source, transform, writer), duplicates
-    writer.finish(reader.scan("writing", collectors, again=False))
+    writer.finish(reader.scan("writing", collectors, will_reread=False))
     return duplicates
 
 
 def transformed(reader: Reader, transform: Transform, rows: int) -> Vectors:
     result = np.empty((rows, transform.dims), np.float32)
-    reader.scan("applying", [_ToArray(reader.source, transform, result)], again=False)
+    reader.scan("applying", [_ToArray(reader.source, transform, result)], will_reread=False)
     return result
 
 
 @dataclass(frozen=True)
 class _ToWriter:
-    source: Source
+    source: Embedding
     transform: Transform | None
     writer: Writer
 
@@ -57,7 +57,7 @@ class _ToWriter:
 
 @dataclass(frozen=True)
 class _ToArray:
-    source: Source
+    source: Embedding
     transform: Transform
     result: Vectors
 
@@ -69,7 +69,7 @@ class _ToArray:
         pass
 
 
-def _checked(source: Source, result: Block) -> Block:
+def _checked(source: Embedding, result: Block) -> Block:
     if (row := first_non_finite_row(result.values)) is not None:
         raise InputError(
             f"{source.name}: the result for {quoted(result.keys[row])} is too large for float32."

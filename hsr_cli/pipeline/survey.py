@@ -6,9 +6,9 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from hsr_cli.block import Reals
+from hsr_cli.block import Doubles
 from hsr_cli.errors import FitError
-from hsr_cli.formats.source import Chunk
+from hsr_cli.formats.embedding import Chunk
 from hsr_cli.methods import METHODS
 from hsr_cli.methods.evidence import RANKED_WORDS, tempered_frequency
 from hsr_cli.options import FitOptions
@@ -40,19 +40,19 @@ class Plan:
             return str(error)
         return None
 
-    def collect(self, *, again: bool, others: Sequence[Collector] = ()) -> Survey:
+    def collect(self, *, will_reread: bool, others: Sequence[Collector] = ()) -> Survey:
         """Unless a later pass will check the rows, this one does."""
         found = self._collectors()
         sums = list(found.sums.values())
         collectors: list[Collector] = [*found.frequent.values(), *sums, *others]
         collectors += filter(None, [found.stop, found.kept])
-        if sums or not again:
+        if sums or not will_reread:
             collectors.append(found.duplicates)
-        self._reader.scan("surveying", collectors, again=again or bool(sums))
+        self._reader.scan("surveying", collectors, will_reread=will_reread or bool(sums))
         if sums and len(found.duplicates.rows):
             for collector in sums:
                 collector.restart(skipped=found.duplicates.rows)
-            self._reader.scan("surveying without duplicates", sums, again=again)
+            self._reader.scan("surveying without duplicates", sums, will_reread=will_reread)
         return Survey(self._reader.source, self._options, self.facts, found)
 
     def _collectors(self) -> Findings:
@@ -74,7 +74,7 @@ class Plan:
             found.sums["moments"] = MomentSums(dims)
         return found
 
-    def _tempered(self, chunk: Chunk) -> Reals:
+    def _tempered(self, chunk: Chunk) -> Doubles:
         ranking = self.facts.ranking
         ranks = ranking.ranks(chunk.block.keys, chunk.first_row)
         has_rank = self.facts.unlisted_rows_have_ranks | (ranks <= len(ranking.index.keys))
@@ -101,8 +101,8 @@ def naming(name: str) -> Iterator[None]:
 
 
 def fit_method(
-    reader: Reader, method: str, options: FitOptions, *, again: bool
+    reader: Reader, method: str, options: FitOptions, *, will_reread: bool
 ) -> tuple[Transform, Survey]:
     with naming(reader.source.name):
-        survey = plan_method(reader, options, method).collect(again=again)
+        survey = plan_method(reader, options, method).collect(will_reread=will_reread)
         return survey.fit(method), survey

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from hsr_cli.block import Reals, key_text
+from hsr_cli.block import Doubles, key_text
 from hsr_cli.errors import FitError, counted
-from hsr_cli.formats.source import Chunk
+from hsr_cli.formats.embedding import Chunk
 from hsr_cli.lexicon import bundled, language, order
 from hsr_cli.lexicon.frequencies import read_frequencies
 from hsr_cli.lexicon.order import Ranking
@@ -46,7 +46,7 @@ class WordFacts:
             return None
         signs, english = language.EnglishSigns(), bundled.stop_words("english")
         sample = WordSample(signs, self._spelling, self._spelling.exact_keys(english))
-        self._reader.scan("finding the language", [sample], again=True)
+        self._reader.scan("finding the language", [sample], will_reread=True)
         return "english" if signs.are_clear() else None
 
     @cached_property
@@ -166,7 +166,7 @@ class WordFacts:
         return self.has_frequencies or self.in_frequency_order
 
     @cached_property
-    def _count_of_place(self) -> Reals | None:
+    def _count_of_place(self) -> Doubles | None:
         if self._frequencies is None or self._frequencies.counts is None:
             return None
         places = self.ranking.index.places
@@ -174,7 +174,7 @@ class WordFacts:
         counts = np.repeat(self._frequencies.counts, len(self._spelling.tags))
         return np.bincount([places[key] for key in keys], counts).astype(np.float64)
 
-    def frequencies(self, chunk: Chunk) -> Reals:
+    def frequencies(self, chunk: Chunk) -> Doubles:
         """Each row's frequency, up to a common factor. A key that a list lacks has 0."""
         ranks = self.ranking.ranks(chunk.block.keys, chunk.first_row)
         listed, counts = len(self.ranking.index.keys), self._count_of_place

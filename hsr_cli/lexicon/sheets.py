@@ -28,7 +28,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Layout:
+class CellKinds:
     """Which columns hold text, and which numbers."""
 
     texts: tuple[int, ...]
@@ -36,7 +36,7 @@ class Layout:
     spaced: bool = field(compare=False)  # whether the first text has a space
 
     @classmethod
-    def of(cls, cells: list[str]) -> "Layout":
+    def of(cls, cells: list[str]) -> "CellKinds":
         numbers = tuple(place for place, cell in enumerate(cells) if is_number(cell))
         texts = tuple(place for place, cell in enumerate(cells) if cell and place not in numbers)
         return cls(texts, numbers, bool(texts) and " " in cells[texts[0]])
@@ -62,16 +62,18 @@ def read_lines(path: FilePath) -> list[str]:
     return re.split(r"\r\n?|\n", text)
 
 
-def read_table(lines: list[str], fits: Callable[[Layout], bool]) -> tuple[list[Row], Layout | None]:
-    """Split the rows in whichever way gives most of them one layout that fits, if any does."""
+def read_table(
+    lines: list[str], fits: Callable[[CellKinds], bool]
+) -> tuple[list[Row], CellKinds | None]:
+    """Split the rows in whichever way gives most of them one kinds that fits, if any does."""
 
-    def agreement(way: tuple[str, bool]) -> tuple[float, Layout | None]:
+    def agreement(way: tuple[str, bool]) -> tuple[float, CellKinds | None]:
         try:
             rows = list(islice(_rows(lines, *way), _ROWS_SAMPLED))
         except csv.Error:
             return 0, None
-        layouts = Counter(Layout.of(row.cells) for row in rows)
-        shares = ((count / len(rows), layout) for layout, count in layouts.items() if fits(layout))
+        seen = Counter(CellKinds.of(row.cells) for row in rows)
+        shares = ((count / len(rows), kinds) for kinds, count in seen.items() if fits(kinds))
         return max(shares, key=lambda pair: pair[0], default=(0, None))
 
     ways = [(separator, quotes) for separator in _SEPARATORS for quotes in (True, False)]
@@ -84,28 +86,28 @@ def read_table(lines: list[str], fits: Callable[[Layout], bool]) -> tuple[list[R
     return rows, found[best][1]
 
 
-def split_header(rows: list[Row], layout: Layout) -> tuple[list[str], list[Row]]:
+def split_header(rows: list[Row], kinds: CellKinds) -> tuple[list[str], list[Row]]:
     """The columns' names and the rows below, less titles and comments. Damaged rows stay in."""
     header: list[str] = []
     body: list[Row] = []
     for row in rows:
-        is_whole = len(row.cells) > max(*layout.texts[:2], *layout.numbers)
-        numbers = [row.cells[column] for column in layout.numbers] if is_whole else [""]
+        is_whole = len(row.cells) > max(*kinds.texts[:2], *kinds.numbers)
+        numbers = [row.cells[column] for column in kinds.numbers] if is_whole else [""]
         if all(map(is_number, numbers)):
             body.append(row)
         elif row.cells[0].startswith("#"):
             continue
-        elif body or (is_whole and _is_damaged(row, layout, numbers[-1], header)):
+        elif body or (is_whole and _is_damaged(row, kinds, numbers[-1], header)):
             body.append(row)
         else:
             header = row.cells
     return header, body
 
 
-def _is_damaged(row: Row, layout: Layout, number: str, above: list[str]) -> bool:
+def _is_damaged(row: Row, kinds: CellKinds, number: str, above: list[str]) -> bool:
     """Whether this is data with a bad number, and not a title or the columns' names."""
     if not number:
-        has_pair = len(layout.texts) > 1 and all(row.cells[column] for column in layout.texts[:2])
+        has_pair = len(kinds.texts) > 1 and all(row.cells[column] for column in kinds.texts[:2])
         return has_pair or sum(map(bool, above)) > 1
     return bool(_NOT_A_NAME.search(number))
 

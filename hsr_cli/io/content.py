@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 from hsr_cli.errors import InputError, OptionError, os_errors_as
-from hsr_cli.formats.compression import codec_of_content
-from hsr_cli.formats.stamps import Stamp
-from hsr_cli.formats.streams import Stream, no_room_for_copy, widen_pipe
+from hsr_cli.io.compression import codec_of_content
+from hsr_cli.io.stamps import Stamp
+from hsr_cli.io.stream import Stream, no_room_for_copy, widen_pipe
 
 _MAGIC_BYTES = 16
 _MOST_MEMBERS = 1000
@@ -90,7 +90,7 @@ def _unpacked(packed: Stream, closing: ExitStack) -> Stream:
         return packed
 
     def unpack() -> Any:
-        return codec.open(packed.rewind(again=False))  # type: ignore[arg-type]
+        return codec.open(packed.rewind(will_reread=False))  # type: ignore[arg-type]
 
     reopen = None if packed.is_pipe else unpack
     stream = Stream(packed.name, unpack(), reopen, packing=codec.name, costly=codec.slow)
@@ -101,7 +101,7 @@ def _copy_of(pipe: Stream, closing: ExitStack) -> IO[bytes]:
     """A zip archive's index is at its end."""
     try:
         copy = closing.enter_context(tempfile.TemporaryFile(buffering=0))  # noqa: SIM115
-        shutil.copyfileobj(pipe.rewind(again=False), copy)
+        shutil.copyfileobj(pipe.rewind(will_reread=False), copy)
     except OSError as error:
         raise no_room_for_copy(pipe.name, error) from error
     return copy

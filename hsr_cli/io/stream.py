@@ -38,8 +38,8 @@ class Stream(io.RawIOBase):
     def share_replayed(self) -> float:
         return min(1, self._position / self._recorded) if self._recorded else 1
 
-    def rewind(self, *, again: bool) -> "Stream":
-        """Go to the start. `again` says that this is not the last time."""
+    def rewind(self, *, will_reread: bool) -> "Stream":
+        """Go to the start. `will_reread` says that this is not the last time."""
         if self._copy is not None and self._recording:
             self._copy.seek(0)
         elif self._reopen is not None:
@@ -47,12 +47,12 @@ class Stream(io.RawIOBase):
             self._live = self._reopen()
         else:
             raise RuntimeError("a pipe was read again after its last pass")
-        self._recording, self._position = again, 0
+        self._recording, self._position = will_reread, 0
         return self
 
     def head(self, size: int) -> bytes:
         buffer = bytearray(size)
-        return bytes(buffer[: self.rewind(again=True).readinto(buffer)])
+        return bytes(buffer[: self.rewind(will_reread=True).readinto(buffer)])
 
     def readable(self) -> bool:
         return True

@@ -10,7 +10,7 @@ from types import TracebackType
 from typing import Any
 
 from hsr_cli.errors import OutputError, os_errors_as
-from hsr_cli.formats.streams import widen_pipe
+from hsr_cli.io.stream import widen_pipe
 
 _COPY_BYTES = 1 << 20
 _OWN_FILES = "/proc/self/fd"

@@ -7,8 +7,8 @@ import numpy as np
 
 from hsr_cli import kernels
 from hsr_cli.block import Bytes
-from hsr_cli.formats.containers import Content
-from hsr_cli.formats.source import Chunk, Layout, Source, chunk_bytes
+from hsr_cli.formats.embedding import Chunk, Embedding, Layout, chunk_bytes
+from hsr_cli.io.content import Content
 from hsr_cli.scratch import scratch
 
 _CACHE_LINE = 64
@@ -17,7 +17,7 @@ _HEADROOM = 1 << 16  # before a piece, for the unfinished row that ended the las
 Piece = tuple[Bytes, int]  # a thread's buffer, and how many bytes follow its headroom
 
 
-class StreamedSource(Source):
+class StreamedEmbedding(Embedding):
     def __init__(self, content: Content, layout: Layout, limit: int | None, body: int) -> None:
         """`body` is where the first row starts."""
         super().__init__(content.stream.name, layout, limit)
@@ -38,8 +38,8 @@ class StreamedSource(Source):
         share = self._content.share_read()
         return max(share or 0, self._row / self.limit) if self.limit else share
 
-    def _rewind(self, again: bool) -> None:
-        self._stream.rewind(again=again).read(self._body)
+    def _rewind(self, will_reread: bool) -> None:
+        self._stream.rewind(will_reread=will_reread).read(self._body)
         self._rest, self._ended = b"", False
 
     def prefetch(self, number: int) -> Piece | None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from hsr_cli.block import Block, Indices, Keys, Vectors
 from hsr_cli.errors import InputError
-from hsr_cli.formats.stamps import Stamp
+from hsr_cli.io.stamps import Stamp
 from hsr_cli.limits import MAX_DIMS, MAX_ROWS
 
 
@@ -53,7 +53,7 @@ class Chunk(ABC):
         return self._block
 
 
-class Source(ABC):
+class Embedding(ABC):
     """An embedding that can be read in passes. Chunk edges depend on its content alone."""
 
     def __init__(self, name: str, layout: Layout, limit: int | None) -> None:
@@ -78,13 +78,13 @@ class Source(ABC):
     def _take(self, prefetched: Any, first_row: int, most_rows: int) -> Chunk | None:
         """The next rows, which may be none yet. None at the end."""
 
-    def _rewind(self, again: bool) -> None:  # noqa: B027
+    def _rewind(self, will_reread: bool) -> None:  # noqa: B027
         """Forget where the last pass stopped."""
 
-    def start_pass(self, *, again: bool) -> None:
-        """`again` says that another will follow, so a pipe must be recorded."""
+    def start_pass(self, *, will_reread: bool) -> None:
+        """`will_reread` says that another will follow, so a pipe must be recorded."""
         self._row = 0
-        self._rewind(again)
+        self._rewind(will_reread)
 
     def prefetch(self, number: int) -> Any:
         """Whatever part of reading this chunk any thread can do out of turn."""
@@ -106,9 +106,9 @@ class Source(ABC):
         self.rows = rows
         return None
 
-    def chunks(self, *, again: bool) -> Iterator[Chunk]:
+    def chunks(self, *, will_reread: bool) -> Iterator[Chunk]:
         """A whole pass in this thread."""
-        self.start_pass(again=again)
+        self.start_pass(will_reread=will_reread)
         for number in itertools.count():
             if (chunk := self.next_chunk(self.prefetch(number))) is None:
                 return

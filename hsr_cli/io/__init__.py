@@ -1,0 +1,1 @@
+"""Bytes in and out: streams, compression, archives, and outputs that appear whole."""
