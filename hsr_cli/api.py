@@ -25,7 +25,7 @@ from hsr_cli.pipeline import model_file
 from hsr_cli.pipeline.blas import one_blas_thread
 from hsr_cli.pipeline.jobs import Job, Summary
 from hsr_cli.pipeline.passes import reading
-from hsr_cli.pipeline.rewriting import check_width, transformed
+from hsr_cli.pipeline.rewriting import transformed
 from hsr_cli.pipeline.survey import fit_method
 from hsr_cli.transform import Settings, Transform
 
@@ -70,11 +70,8 @@ class Model:
         return self._apply(ArrayEmbedding("vectors", keys, vectors), threads)
 
     def _apply(self, source: ArrayEmbedding, threads: int | None) -> Vectors:
-        check_width(self._transform, source)
-        if not len(source.keys):
-            return source.vectors.astype("float32")
         with one_blas_thread(), reading(source, ReadOptions(threads=threads)) as reader:
-            return transformed(reader, self._transform, len(source.keys))
+            return transformed(reader, self._transform)
 
     def save(self, path: FilePath) -> None:
         """Write the file that `load` and `hsr apply` read."""

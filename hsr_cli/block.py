@@ -1,7 +1,7 @@
 """Rows in flight: their keys and values, and how to find listed keys among them."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,10 @@ Bytes = NDArray[np.uint8]
 Indices = NDArray[np.int64]
 Vectors = NDArray[np.float32]
 Doubles = NDArray[np.floating[Any]]
+
+
+def no_rows() -> Indices:
+    return np.empty(0, np.int64)
 
 
 def key_bytes(key: object) -> bytes:
@@ -78,7 +82,8 @@ class Keys:
 class Block:
     keys: Keys
     values: Vectors
-    exact_rows: Indices | None = None  # to be written with every digit, whatever --digits says
+    origins: Indices = field(default_factory=no_rows)  # on the way out: the input's row numbers
+    exact_rows: Indices = field(default_factory=no_rows)  # to be written with every digit
 
 
 class KeyIndex:

@@ -31,6 +31,15 @@ def unit_rows(values: NDArray[Any], out: NDArray[Any] | None = None) -> NDArray[
     return np.divide(values, lengths[:, None], out=np.empty_like(values) if out is None else out)
 
 
+def first_non_finite_row(values: Vectors) -> int | None:
+    flat = values.reshape(-1)
+    with np.errstate(all="ignore"):
+        if np.isfinite(flat @ flat):  # BLAS is the fastest way over the values.
+            return None
+    finite = np.isfinite(values).all(axis=1)
+    return None if finite.all() else int(finite.argmin())
+
+
 def as_float32(array: Doubles) -> Vectors:
     with np.errstate(over="ignore"):
         return np.ascontiguousarray(array, np.float32)

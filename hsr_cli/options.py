@@ -12,7 +12,6 @@ FilePath = str | os.PathLike[str]
 Words = FilePath | Iterable[str]
 Alpha = float | Literal["auto"]
 
-FORMATS = ("glove", "word2vec", "binary", "kv")
 READERS = ("stream", "gensim")
 EXACT_DIGITS = 9
 DEFAULT_DIGITS = 6
@@ -37,7 +36,6 @@ class WriteOptions:
     digits: int = DEFAULT_DIGITS
 
     def __post_init__(self) -> None:
-        check_choice("to", self.to, FORMATS)
         check_choice("digits", self.digits, range(1, EXACT_DIGITS + 1))
 
 

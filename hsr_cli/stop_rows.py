@@ -12,7 +12,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from hsr_cli.block import Block, Indices, KeyIndex, Keys, Vectors, key_text
+from hsr_cli.block import Block, Indices, KeyIndex, Keys, Vectors, key_text, no_rows
 from hsr_cli.geometry import as_float32, unit_rows
 
 WORD_MARKS = "▁Ġ"  # before whole words, in tables that have pieces of words too
@@ -28,14 +28,10 @@ _EMOTICON = re.compile(r"[:;]['-]?[()\[\]/\\*@]+|[()]-?[:;]|[-.;*@]_[-.;*@]")
 _CODE_POINTS = range(0x3100), range(0xFE10, 0xFF66)
 
 
-def _no_rows() -> Indices:
-    return np.empty(0, np.int64)
-
-
 @dataclass(frozen=True)
 class Roles:
-    stop: Indices = field(default_factory=_no_rows)  # with punctuation
-    lookalikes: Indices = field(default_factory=_no_rows)  # content words that spell a stop word
+    stop: Indices = field(default_factory=no_rows)  # with punctuation
+    lookalikes: Indices = field(default_factory=no_rows)  # content words that spell a stop word
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """A fitted method: what it does to each row, given only that row and its key."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -136,7 +136,7 @@ class Transform:
                 factors = self.length_rule.of(keys, values, roles) / np.where(lengths, lengths, 1)
                 out *= as_float32(factors)[:, None]
         if not self.kept_keys:
-            return Block(keys, out)
+            return replace(block, values=out)
         rows = self._kept_index.find(keys)[0]
         out[rows] = block.values[rows]
-        return Block(keys, out, exact_rows=rows)
+        return replace(block, values=out, exact_rows=rows)

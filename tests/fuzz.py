@@ -18,7 +18,7 @@ from helpers import WRITERS
 from hsr_cli import HsrError
 from hsr_cli.formats import cutting
 from hsr_cli.formats.binary import BinaryEncoder
-from hsr_cli.formats.detect import open_source
+from hsr_cli.formats.opening import open_embedding
 from hsr_cli.formats.text import TextEncoder
 from hsr_cli.options import ReadOptions
 
@@ -48,27 +48,26 @@ def read(path, chance):
     keys, values = [], []
     tiny_chunks = mock.patch.object(cutting, "chunk_bytes", lambda _: chance.randint(1, 3000))
     with ExitStack() as closing, tiny_chunks:
-        source = open_source(str(path), ReadOptions(), closing)
-        dims = source.layout.dims
+        source = open_embedding(str(path), ReadOptions(), closing)
         for chunk in source.chunks(will_reread=False):
             block = chunk.block
             keys += block.keys.to_list()
             values.append(block.values.copy())
             block.keys.hashes()
             chunk.starts_of_rows.hashes(loosely=True)
-            TextEncoder("", dims, False, chance.randint(1, 9), ord(" ")).encode(block)
+            TextEncoder("", chance.randint(1, 9), ord(" ")).encode(block)
             if not block.keys.spaced_rows():
-                BinaryEncoder("", dims, True).encode(block)
-    return source.layout, keys, np.vstack(values)
+                BinaryEncoder("", True).encode(block)
+    return source.format.name, keys, np.vstack(values)
 
 
-def check(data, layout, keys, values):
-    if layout.format == "binary":
+def check(data, format, keys, values):
+    if format == "binary":
         records = [key + b" " + row.tobytes() for key, row in zip(keys, values, strict=True)]
         assert data.replace(b"\n", b"").endswith(b"".join(records).replace(b"\n", b""))
         return
     newline = b"\n" if b"\n" in data else b"\r"
-    if layout.format == "word2vec":
+    if format == "word2vec":
         data = re.sub(rb"\A\s*\d+[ \t]+\d+[ \t]*[\r\n]", b"", data)
     lines = data.split(newline)
     lines = [line for line in (line.rstrip(b" \t\r") for line in lines) if line]

@@ -97,6 +97,7 @@ def test_hsr_plus_past_its_table_and_with_capitals(sample, tmp_path):
     rare = np.random.default_rng(0).normal(0, 0.3, (11_000, 24))
     keys = [*sample[0], *(b"rare%d" % n for n in range(len(rare) - 2)), b"The", b"GOOD"]
     values = np.float32(np.vstack([sample[1][:, :24], rare]))
+    values[-2] = 1.5 * values[keys.index(b"the")] + 0.01
     found = denoised(save(tmp_path / "in", binary(keys, values)), "--method", "hsr-plus")
     assert worst_error(found, references.hsr_plus(keys, values.astype(np.float64))) < 1e-4
 

@@ -13,19 +13,14 @@ import click
 
 from hsr_cli.cli.parameters import pick
 from hsr_cli.errors import OptionError, OutputError, os_errors_as
+from hsr_cli.formats import FORMATS
 from hsr_cli.options import ReadOptions
 
 if TYPE_CHECKING:
     from hsr_cli.pipeline.jobs import Job, Summary
     from hsr_cli.pipeline.passes import Progress
 
-FORMAT_NAMES = {
-    "glove": "GloVe text",
-    "word2vec": "word2vec text",
-    "binary": "word2vec binary",
-    "kv": "gensim KeyedVectors",
-    "model": "model",
-}
+FORMAT_NAMES = {name: format.title for name, format in FORMATS.items()} | {"model": "model"}
 _SETTINGS_SHOWN = {
     "language": "{}",
     "stop_words": "{} stop words",

@@ -7,8 +7,9 @@ from typing import Any, TypeVar
 import click
 
 from hsr_cli.evaluation.suites import DEFAULT_SUITE, SUITE_NAMES
+from hsr_cli.formats import FORMATS
 from hsr_cli.methods import DEFAULT_METHOD, METHODS
-from hsr_cli.options import EXACT_DIGITS, FORMATS, READERS, Alpha
+from hsr_cli.options import EXACT_DIGITS, READERS, Alpha
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Options = TypeVar("Options")

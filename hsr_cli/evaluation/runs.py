@@ -38,7 +38,7 @@ class Evaluator:
             with reading(path, self.read, self.progress) as reader:
                 source = reader.source
                 reader.scan(f"reading {source.name}", [duplicates, rows], will_reread=False)
-                scores = score_all(self.benchmarks, Table.of(rows.block(source.layout.dims)))
+                scores = score_all(self.benchmarks, Table.of(rows.block(source.shape.dims)))
             self.warnings[source.name] = [*source.warnings.values(), *duplicates.warnings()]
             columns.append(Column(path, ORIGINAL, path, scores))
         return Results(self.benchmarks, columns)
@@ -51,7 +51,7 @@ class Evaluator:
         with reading(path, self.read, self.progress) as reader:
             source, plan = reader.source, Plan(reader, options, methods)
             survey, ruled_out = plan.collect(will_reread=False, others=[rows]), plan.ruled_out
-            table = Table.of(rows.block(source.layout.dims))
+            table = Table.of(rows.block(source.shape.dims))
             columns = [Column(path, ORIGINAL, ORIGINAL, score_all(self.benchmarks, table))]
             for done, method in enumerate(plan.methods):
                 if self.progress:

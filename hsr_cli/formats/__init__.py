@@ -1,1 +1,32 @@
-"""Embedding files: telling them apart, reading them in chunks, and writing them whole."""
+"""The formats. Each is a module here and a line of FORMATS, and is named nowhere else.
+
+A module has `sniff(sample) -> bool`, `read(sample) -> Embedding` and `write(target) -> Writer`.
+This table imports none of them, so that help appears at once.
+"""
+
+import importlib
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str  # for --to
+    title: str
+    module_name: str
+    suffixes: tuple[str, ...] = ()
+    states_rows: bool = False  # before the first of them
+
+    @property
+    def module(self) -> Any:
+        return importlib.import_module(f"{__name__}.{self.module_name}")
+
+
+# In the order of sniffing. Of two with the same suffix, the input's own is taken, else the first.
+_TABLE = (
+    Format("kv", "gensim KeyedVectors", "keyed_vectors", (".kv",)),
+    Format("binary", "word2vec binary", "binary", (".bin",), states_rows=True),
+    Format("word2vec", "word2vec text", "word2vec", (".vec", ".txt", ".tsv"), states_rows=True),
+    Format("glove", "GloVe text", "glove", (".txt", ".tsv")),
+)
+FORMATS = {format.name: format for format in _TABLE}

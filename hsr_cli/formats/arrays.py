@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from hsr_cli.block import Block, Indices, Keys, key_bytes
 from hsr_cli.errors import InputError, quoted
-from hsr_cli.formats.embedding import Chunk, Embedding, Layout, chunk_bytes, first_non_finite_row
+from hsr_cli.formats.embedding import Chunk, Embedding, Shape, chunk_bytes
+from hsr_cli.geometry import first_non_finite_row
 
 
 @dataclass
@@ -42,7 +43,6 @@ class ArrayEmbedding(Embedding):
         keys: Iterable[object],
         vectors: ArrayLike,
         limit: int | None = None,
-        layout: Layout | None = None,
     ) -> None:
         if isinstance(keys, Mapping | set | frozenset | str):
             raise InputError(f"{name}: the keys must be a list in the order of the rows.")
@@ -57,10 +57,9 @@ class ArrayEmbedding(Embedding):
                 f"{name}: expected a row of numbers for each of {len(keys)} keys, found an array "
                 f"of {self.vectors.dtype} with shape {shape}."
             )
-        super().__init__(name, layout or Layout("kv", shape[1], shape[0]), limit)
-        self.keys = keys
-        # gensim's values for each key, such as counts
-        self.attributes: dict[str, NDArray[Any]] = {}
+        super().__init__(name, Shape(*shape), limit)
+        self.keys = self.key_objects = keys
+        self.rows = min(len(keys), limit or len(keys))
 
     @cached_property
     def _encoded(self) -> Keys:
@@ -76,7 +75,7 @@ class ArrayEmbedding(Embedding):
         return self._row / len(self._encoded)
 
     def _take(self, prefetched: None, first_row: int, most_rows: int) -> Chunk | None:
-        keys, step = self._encoded, chunk_bytes(self.layout.dims) // (4 * self.layout.dims)
+        keys, step = self._encoded, chunk_bytes(self.shape.dims) // (4 * self.shape.dims)
         if first_row == len(keys):
             return None
         rows = slice(first_row, first_row + step)

@@ -1,4 +1,4 @@
-"""What the text and binary readers share: cutting a stream of bytes into chunks of whole rows."""
+"""What the streamed formats share: cutting a stream of bytes into chunks of whole rows."""
 
 from abc import abstractmethod
 from collections.abc import Callable
@@ -7,8 +7,8 @@ import numpy as np
 
 from hsr_cli import kernels
 from hsr_cli.block import Bytes
-from hsr_cli.formats.embedding import Chunk, Embedding, Layout, chunk_bytes
-from hsr_cli.io.content import Content
+from hsr_cli.formats.embedding import Chunk, Embedding, Shape, chunk_bytes
+from hsr_cli.formats.sample import Sample
 from hsr_cli.scratch import scratch
 
 _CACHE_LINE = 64
@@ -18,11 +18,12 @@ Piece = tuple[Bytes, int]  # a thread's buffer, and how many bytes follow its he
 
 
 class StreamedEmbedding(Embedding):
-    def __init__(self, content: Content, layout: Layout, limit: int | None, body: int) -> None:
+    def __init__(self, sample: Sample, shape: Shape, body: int) -> None:
         """`body` is where the first row starts."""
-        super().__init__(content.stream.name, layout, limit)
+        super().__init__(sample.name, shape, sample.options.limit)
+        content = sample.content
         self._content, self._stream, self._body = content, content.stream, body
-        self._step = chunk_bytes(layout.dims)
+        self._step = chunk_bytes(shape.dims)
         self.is_pipe = content.stream.is_pipe
         self.stamps += filter(None, [content.stamp])
 

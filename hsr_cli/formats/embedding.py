@@ -1,17 +1,23 @@
-"""What every format's reader gives the pipeline, and what the pipeline gives its writer."""
+"""What every format's reader gives the pipeline: an opened embedding, in chunks of rows."""
+
+from __future__ import annotations
 
 import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
+from numpy.typing import NDArray
 
-from hsr_cli.block import Block, Indices, Keys, Vectors
+from hsr_cli.block import Block, Indices, Keys
 from hsr_cli.errors import InputError
+from hsr_cli.formats import Format
 from hsr_cli.io.stamps import Stamp
 from hsr_cli.limits import MAX_DIMS, MAX_ROWS
+
+if TYPE_CHECKING:
+    from hsr_cli.formats.writing import Target, Writer
 
 
 def chunk_bytes(dims: int) -> int:
@@ -24,11 +30,10 @@ class MissingRows(InputError):
 
 
 @dataclass(frozen=True)
-class Layout:
-    format: str
+class Shape:
+    rows: int | None  # as promised by a header, which may be wrong
     dims: int
-    promised_rows: int | None = None  # by a header, which may be wrong
-    record_newline: bool = True  # whether binary records end in one
+    dtype: str = "float32"  # as stored; rows in flight are float32 until they are cast
 
 
 class Chunk(ABC):
@@ -56,18 +61,23 @@ class Chunk(ABC):
 class Embedding(ABC):
     """An embedding that can be read in passes. Chunk edges depend on its content alone."""
 
-    def __init__(self, name: str, layout: Layout, limit: int | None) -> None:
-        if not 0 < layout.dims <= MAX_DIMS:
-            raise InputError(f"{name}: {layout.dims} dimensions; hsr reads 1 to {MAX_DIMS}.")
-        if (layout.promised_rows or 0) > MAX_ROWS:
-            raise InputError(
-                f"{name}: header promises {layout.promised_rows} rows; the limit is {MAX_ROWS}."
-            )
-        self.name, self.layout, self.limit = name, layout, limit
+    format: Format  # of a file, once it is open
+
+    def __init__(self, name: str, shape: Shape, limit: int | None) -> None:
+        if not 0 < shape.dims <= MAX_DIMS:
+            raise InputError(f"{name}: {shape.dims} dimensions; hsr reads 1 to {MAX_DIMS}.")
+        if (shape.rows or 0) > MAX_ROWS:
+            raise InputError(f"{name}: header promises {shape.rows} rows; the limit is {MAX_ROWS}.")
+        self.name, self.shape, self.limit = name, shape, limit
         self.rows: int | None = None  # known after a whole pass
         self.warnings: dict[str, str] = {}  # by kind, since each pass meets them again
         self.is_pipe = False
         self.stamps: list[Stamp] = []  # of the files that passes read
+        # What a writer may carry over. The first replaces the format's own `write`.
+        self.write_alike: Callable[[Target], Writer] | None = None
+        self.key_objects: Sequence[object] | None = None  # where keys need not be text
+        self.attributes: Mapping[str, NDArray[Any]] = {}  # a value for each row, such as a count
+        self.gensim_arguments: Mapping[str, bool] | None = None  # for load_word2vec_format
         self._row = 0
 
     @abstractmethod
@@ -116,7 +126,7 @@ class Embedding(ABC):
                 yield chunk
 
     def _check_header(self, rows: int) -> None:
-        promised = self.layout.promised_rows
+        promised = self.shape.rows
         if promised is not None and rows < promised:
             raise MissingRows(
                 f"{self.name}: header promises {promised} rows, found {rows}. "
@@ -126,20 +136,3 @@ class Embedding(ABC):
             raise InputError(f"{self.name}: no rows.")
         if promised is not None and rows > promised:
             self.warnings["header"] = f"header count is {promised}, but there are {rows} rows"
-
-
-class Encoder(Protocol):
-    """Turns rows into a streamed format's bytes."""
-
-    def header(self, rows: int) -> bytes: ...
-
-    def encode(self, block: Block) -> memoryview: ...
-
-
-def first_non_finite_row(values: Vectors) -> int | None:
-    flat = values.reshape(-1)
-    with np.errstate(all="ignore"):
-        if np.isfinite(flat @ flat):  # BLAS is the fastest way over the values.
-            return None
-    finite = np.isfinite(values).all(axis=1)
-    return None if finite.all() else int(finite.argmin())

@@ -1,28 +1,35 @@
 """gensim's `KeyedVectors`: its saved files, its loader, and the object itself."""
 
+from __future__ import annotations
+
 import io
 import os
+import re
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
-from dataclasses import replace
-from typing import IO, Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 
-from hsr_cli.block import Vectors, key_text
-from hsr_cli.errors import HsrError, InputError, OptionError
-from hsr_cli.formats import pickles
+from hsr_cli.block import Block, Indices, Vectors, key_text
+from hsr_cli.errors import HsrError, InputError
 from hsr_cli.formats.arrays import ArrayEmbedding
 from hsr_cli.formats.embedding import Embedding
-from hsr_cli.io.content import Content
+from hsr_cli.formats.sample import Sample
+from hsr_cli.formats.writing import Target, Writer
+from hsr_cli.io.compression import Packing
 from hsr_cli.io.stamps import Stamp
 
+if TYPE_CHECKING:
+    from gensim.models import KeyedVectors
+
+_PICKLE = re.compile(rb"\x80[\x02-\x05]")
 _WANTED = {"index_to_key", "index2word", "index2entity", "vectors", "syn0", "expandos", "vocab"}
 
 
 def source_of(name: str, vectors: KeyedVectors, limit: int | None = None) -> ArrayEmbedding:
+    from gensim.models import KeyedVectors
+
     if not isinstance(vectors, KeyedVectors):
         raise InputError(
             f"{name}: expected KeyedVectors, such as a model's .wv, not {type(vectors)}."
@@ -39,6 +46,8 @@ def source_of(name: str, vectors: KeyedVectors, limit: int | None = None) -> Arr
 def build(
     keys: Sequence[object], values: Vectors, attributes: Mapping[str, NDArray[Any]]
 ) -> KeyedVectors:
+    from gensim.models import KeyedVectors
+
     vectors = KeyedVectors(values.shape[1])
     vectors.vectors, vectors.index_to_key, vectors.next_index = values, list(keys), len(keys)
     # Backwards, so that a repeated key finds its first row.
@@ -49,14 +58,25 @@ def build(
     return vectors
 
 
-def write_saved(vectors: KeyedVectors, file: IO[bytes]) -> None:
-    """Given an open file, gensim writes no side files."""
-    vectors.lifecycle_events = None  # They hold the time and the machine's name.
-    vectors.save(file)
+def sniff(sample: Sample) -> bool:
+    return bool(_PICKLE.match(sample.head))
 
 
-def read_saved(content: Content, limit: int | None, closing: ExitStack) -> ArrayEmbedding:
+def is_surely_ours(sample: Sample) -> bool:
+    return b"gensim.models" in sample.head
+
+
+def write(target: Target) -> Writer:
+    return _Writer(target)
+
+
+def read(sample: Sample) -> Embedding:
     """Read saved `KeyedVectors`, or those of a saved Word2Vec, Doc2Vec or FastText model."""
+    from gensim.models import KeyedVectors
+
+    from hsr_cli.formats import pickles
+
+    content, limit, closing = sample.content, sample.options.limit, sample.closing
     name, path = content.stream.name, content.path
     file = io.BufferedReader(content.stream.rewind(will_reread=False))
     state = pickles.load_state(name, file)
@@ -101,34 +121,36 @@ def read_saved(content: Content, limit: int | None, closing: ExitStack) -> Array
         raise InputError(f"{name}: no word vectors can be read from it ({error}).") from error
 
 
-def read_through_gensim(content: Content, detected: Embedding) -> ArrayEmbedding:
-    """Load a text or binary file through gensim, unless it would misread it."""
-    layout, name = detected.layout, detected.name
-    if content.path == "-" or detected.is_pipe or name != content.path:
-        raise OptionError("--reader gensim reads files, not pipes or zip archives.")
-    # gensim would fill a short row, or stop at a low header count, without a word.
-    keys = [
-        key_text(key)
-        for chunk in detected.chunks(will_reread=False)
-        for key in chunk.block.keys.to_list()
-    ]
-    try:
-        vectors = KeyedVectors.load_word2vec_format(
-            os.path.abspath(content.path),  # never taken for a URL
-            binary=layout.format == "binary",
-            no_header=layout.format == "glove",
-            unicode_errors="surrogateescape",
-            limit=detected.limit,
-        )
-    except Exception as error:  # gensim passes on whatever numpy or a decompressor raises.
-        raise InputError(f"{name}: gensim cannot read it ({error}). Drop --reader.") from error
-    if vectors.index_to_key != keys:
-        raise InputError(
-            f"{name}: gensim would drop or change keys, as it does with duplicates, a low header "
-            "count or a byte-order mark. Drop --reader."
-        )
-    source = ArrayEmbedding(
-        name, keys, vectors.vectors, layout=replace(layout, promised_rows=len(keys))
-    )
-    source.warnings = detected.warnings
-    return source
+class _Writer:
+    """A pickle is written in one piece, so this format holds every row in memory."""
+
+    def __init__(self, target: Target) -> None:
+        self._target, self._source = target, target.source
+        known = (
+            target.shape.rows if self._source.rows else 0
+        )  # A header is not trusted with memory.
+        self._values = np.empty((known or 0, target.shape.dims), target.shape.dtype)
+        self._keys: list[object] = []
+        self._origins: list[Indices] = []
+        self._rows = 0
+
+    def prepare(self, block: Block) -> Block:
+        return block
+
+    def add(self, prepared: Block) -> None:
+        start, self._rows = self._rows, self._rows + len(prepared.keys)
+        if self._rows > len(self._values):
+            self._values.resize((self._rows, self._target.shape.dims), refcheck=False)
+        self._values[start : self._rows] = prepared.values
+        self._origins.append(prepared.origins)
+        if (objects := self._source.key_objects) is None:
+            self._keys += map(key_text, prepared.keys.to_list())
+        else:
+            self._keys += map(objects.__getitem__, prepared.origins.tolist())
+
+    def finish(self, rows: int) -> None:
+        origins = np.concatenate(self._origins)
+        attributes = {name: column[origins] for name, column in self._source.attributes.items()}
+        vectors = build(self._keys, self._values[:rows], attributes)
+        vectors.lifecycle_events = None  # They hold the time and the machine's name.
+        vectors.save(Packing(self._target.output))  # Given a file, gensim writes no side files.

@@ -1,8 +1,7 @@
-"""Text embeddings: one row a line, a key and then decimal values.
+"""What the text formats share: one row a line, a key and then decimal values."""
 
-GloVe and Paragram files are just that. word2vec and fastText put "rows dimensions" first.
-"""
-
+import re
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,14 +11,16 @@ from hsr_cli.block import Block, Bytes, Indices, Keys
 from hsr_cli.errors import InputError, OutputError, quoted
 from hsr_cli.formats import text_rows
 from hsr_cli.formats.cutting import StreamedEmbedding
-from hsr_cli.formats.embedding import Chunk, Layout
-from hsr_cli.io.content import Content
+from hsr_cli.formats.embedding import Chunk, Shape
+from hsr_cli.formats.sample import Sample
+from hsr_cli.formats.writing import Target
 from hsr_cli.limits import MAX_KEY_BYTES, MAX_LINE_BYTES
 from hsr_cli.options import EXACT_DIGITS
 from hsr_cli.scratch import scratch
 
 _UNREAD = 2  # the kernel's mark for a row that it leaves to Python
 _WIDEST_VALUE = 17
+_SEPARATED = re.compile(rb"(?:[,;|] ?\"?[-+]?[\d.]+(?:[eE][-+]?\d+)?\"?){2}[,;|]?\s*\Z")
 
 
 def line_too_long(name: str, line: int) -> InputError:
@@ -28,11 +29,17 @@ def line_too_long(name: str, line: int) -> InputError:
     )
 
 
-@dataclass(frozen=True)
-class TextStyle:
-    first_line: int  # of the rows
-    newline: bytes
-    tab_after_keys: bool
+def value_counts(sample: Sample) -> Counter[int]:
+    """Of the first lines. The commonest is the width, since "route 66" seems to have one more."""
+    name, lines = sample.name, sample.lines
+    if not lines and not sample.is_whole:
+        raise line_too_long(name, sample.first_line)
+    if 2 * sum(bool(_SEPARATED.search(line[-120:])) for line in lines) >= len(lines) > 0:
+        raise InputError(
+            f"{name}: this is a comma-separated (CSV) export; put spaces or tabs between the "
+            "fields, as with `tr ',;' ' '`, and remove any row of column names."
+        )
+    return Counter(filter(None, map(text_rows.count_values, lines)))
 
 
 @dataclass
@@ -43,7 +50,7 @@ class TextChunk(Chunk):
     line_numbers: Indices
 
     def decode(self, rows: Indices | None = None) -> Block:
-        dims, lines, numbers = self.source.layout.dims, self.starts_of_rows, self.line_numbers
+        dims, lines, numbers = self.source.shape.dims, self.starts_of_rows, self.line_numbers
         if rows is None:
             values = scratch("values", np.float32, len(lines), dims)
         else:
@@ -54,7 +61,7 @@ class TextChunk(Chunk):
         fields = scratch("fields", np.int32, len(lines.data))
         spans = lines.data, lines.starts, lines.ends
         kernels.run("parsing.parse_rows", *spans, dims, fields, keys.ends, values, doubts)
-        if tabbed := self.source.style.tab_after_keys:
+        if tabbed := self.source.tab_after_keys:
             doubts[(doubts == 0) & (keys.data[keys.ends] != ord("\t"))] = 1
         for row in doubts.nonzero()[0].tolist():
             line = lines[row]
@@ -76,28 +83,23 @@ class TextChunk(Chunk):
 
 
 class TextEmbedding(StreamedEmbedding):
-    def __init__(
-        self,
-        content: Content,
-        layout: Layout,
-        limit: int | None,
-        body: int,
-        style: TextStyle,
-    ) -> None:
-        super().__init__(content, layout, limit, body)
-        self.style = style
+    def __init__(self, sample: Sample, shape: Shape) -> None:
+        super().__init__(sample, shape, sample.body_start)
+        self._first_line, self._newline = sample.first_line, sample.newline
+        tabbed = sum(bool(re.match(rb"[^ \t]+\t", line)) for line in sample.lines)
+        self.tab_after_keys = 2 * tabbed > len(sample.lines)
 
     def _rewind(self, will_reread: bool) -> None:
         super()._rewind(will_reread)
-        self._line = self.style.first_line
+        self._line = self._first_line
 
     def _cut(self, data: Bytes, size: int, first_row: int, most_rows: int) -> tuple[Chunk, int]:
         # Room for every row that could be whole. Shorter ones are refused when decoded.
-        room = min(most_rows, size // (2 * self.layout.dims) + 1)
+        room = min(most_rows, size // (2 * self.shape.dims) + 1)
         starts, ends, lines = np.empty((3, room), np.int64)
         taken = np.empty(2, np.int64)
         found = starts, ends, lines, taken
-        rows = kernels.run("parsing.split_lines", data, size, self.style.newline[0], *found)
+        rows = kernels.run("parsing.split_lines", data, size, self._newline[0], *found)
         spans, numbers = Keys(data, starts[:rows], ends[:rows]), lines[:rows] + self._line
         self._line += int(taken[1])
         if size > MAX_LINE_BYTES:
@@ -113,39 +115,37 @@ class TextEmbedding(StreamedEmbedding):
     def _ending(self, rest: bytes, row: int) -> bytes:
         if rest[-1:] not in b" \t\r":
             self.warnings["newline"] = "no final newline: the last number may be cut short"
-        return self.style.newline
+        return self._newline
 
 
 @dataclass(frozen=True)
 class TextEncoder:
     name: str
-    dims: int
-    has_header: bool
     digits: int
     separator: int
 
-    def header(self, rows: int) -> bytes:
-        return b"%d %d\n" % (rows, self.dims) if self.has_header else b""
+    @classmethod
+    def of(cls, target: Target) -> "TextEncoder":
+        return cls(target.name, target.digits, ord("\t" if target.suffix == ".tsv" else " "))
 
     def encode(self, block: Block) -> memoryview:
-        keys, dims = block.keys, self.dims
+        keys, dims = block.keys, block.values.shape[1]
         after_keys = np.full(len(keys), self.separator, np.uint8)
         for row in keys.spaced_rows():
-            after_keys[row] = self._separator_after(keys[row])
+            after_keys[row] = self._separator_after(keys[row], dims)
         size = keys.size() + len(keys) * (dims * _WIDEST_VALUE + 1) + kernels.SLACK
         text = scratch("output", np.uint8, size)
         work = np.empty(dims, np.int32), np.empty(dims, np.int32), np.empty(dims)
         spans = keys.data, keys.starts, keys.ends
         digits = np.full(len(keys), self.digits, np.uint8)
-        if block.exact_rows is not None:
-            digits[block.exact_rows] = EXACT_DIGITS
+        digits[block.exact_rows] = EXACT_DIGITS
         style = after_keys, self.separator, block.values, dims, digits
         return text[: kernels.run("printing.print_rows", *spans, *style, *work, text)].data
 
-    def _separator_after(self, key: bytes) -> int:
+    def _separator_after(self, key: bytes, dims: int) -> int:
         """A tab shows where a key such as "web 2.0" ends."""
         is_blank = not key.strip(b" \t")
-        like_values = text_rows.values_in_key(key, self.dims, whole_numbers=b"\t" in key)
+        like_values = text_rows.values_in_key(key, dims, whole_numbers=b"\t" in key)
         unclear = not is_blank and (key[-1:] in b" \t" or like_values)
         if b"\n" in key or (unclear and b"\t" in key):
             raise OutputError(

@@ -125,3 +125,17 @@ def codec_of_content(head: bytes) -> Codec | None:
 
 def codec_of_name(name: str) -> Codec | None:
     return next((codec for codec in CODECS if name.lower().endswith(codec.suffix)), None)
+
+
+class Packing:
+    """A file for libraries that write one: it packs as the output's name says."""
+
+    def __init__(self, output: Any) -> None:
+        self._output, self._codec = output, codec_of_name(output.name)
+
+    def write(self, data: Any) -> int:
+        view, step = memoryview(data).cast("B"), 8 << 20
+        for start in range(0, len(view), step):
+            part = view[start : start + step]
+            self._output.write(self._codec.pack(part) if self._codec else part)
+        return len(view)

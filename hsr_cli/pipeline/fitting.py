@@ -97,7 +97,7 @@ class Survey:
     @cached_property
     def _content(self) -> Vectors:
         vectors = [vector for _, vector in self._most_frequent("stop_words").values()]
-        return np.array(vectors, np.float32).reshape(-1, self._source.layout.dims)
+        return np.array(vectors, np.float32).reshape(-1, self._source.shape.dims)
 
     def predictors(self) -> Predictors:
         return Predictors(self.stop_vectors(), self._content.astype(np.float64))
@@ -123,7 +123,7 @@ class Survey:
     def weighted_moments(self) -> Moments:
         sums, source = self._found.sums["weighted_moments"], self._source
         # Whitening on a handful of words would flatten all the others onto them.
-        needed = min(2 * source.layout.dims, (source.rows or 0) // 2)
+        needed = min(2 * source.shape.dims, (source.rows or 0) // 2)
         if self._facts.ranking.index.keys and sums.rows_weighed < needed:
             whose = "--frequencies" if self._facts.has_frequencies else "bundled English"
             raise FitError(

@@ -41,9 +41,9 @@ def describe(
         rows = reader.scan("checking", [duplicates, lengths, stop], will_reread=False)
     return Description(
         input=source.name,
-        format=source.layout.format,
+        format=source.format.name,
         rows=rows,
-        dimensions=source.layout.dims,
+        dimensions=source.shape.dims,
         language=language,
         stop_words=len(stop.vectors) if stop_keys else None,
         frequency_order=is_ordered,

@@ -5,10 +5,11 @@ Each opens its outputs first, so that one that cannot be written is found before
 
 import time
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from hsr_cli.formats import writers
+from hsr_cli.formats import Format
 from hsr_cli.formats.embedding import Embedding
+from hsr_cli.formats.writing import Target, formats_named, open_writer, output_format
 from hsr_cli.io.output import Output, refuse_overwriting
 from hsr_cli.limits import MAX_ROWS
 from hsr_cli.methods import check_options
@@ -16,7 +17,8 @@ from hsr_cli.options import FitOptions, ReadOptions, WriteOptions
 from hsr_cli.pipeline import model_file
 from hsr_cli.pipeline.collectors import Duplicates
 from hsr_cli.pipeline.passes import Progress, Reader, reading
-from hsr_cli.pipeline.rewriting import check_width, rewrite
+from hsr_cli.pipeline.rewriting import Rewriting, shape_after
+from hsr_cli.pipeline.steps import steps_of
 from hsr_cli.pipeline.survey import fit_method
 from hsr_cli.transform import Settings, Transform
 
@@ -50,7 +52,7 @@ class Job:
         self, method: str, options: FitOptions, write: WriteOptions, model: str | None = None
     ) -> Summary:
         check_options([method], options)
-        writers.refuse_foreign_suffix(self.input, self.output, write.to)
+        named = formats_named(self.input, self.output, write.to)
         refuse_overwriting([self.output, *filter(None, [model])], [self.input, *options.files()])
         with ExitStack() as stack:
             model_output = model and stack.enter_context(Output(model))
@@ -59,7 +61,7 @@ class Job:
             transform, survey = fit_method(reader, method, options, will_reread=True)
             if model_output:
                 model_output.write(model_file.encode(transform))
-            format, duplicates = self._write(reader, transform, output, write)
+            format, duplicates = self._write(reader, transform, output, named, write)
         return self._summary(reader.source, format, transform, duplicates, survey.warnings())
 
     def fit(self, method: str, options: FitOptions) -> Summary:
@@ -74,29 +76,38 @@ class Job:
 
     def apply(self, model: str | None, write: WriteOptions) -> Summary:
         """With no model, convert."""
-        writers.refuse_foreign_suffix(self.input, self.output, write.to)
+        named = formats_named(self.input, self.output, write.to)
         refuse_overwriting([self.output], [self.input, *filter(None, [model])])
         transform = None if model is None else model_file.load(model)
         with Output(self.output) as output, reading(self.input, self.read, self.progress) as reader:
-            if transform is not None:
-                check_width(transform, reader.source)
-            format, duplicates = self._write(reader, transform, output, write)
+            format, duplicates = self._write(reader, transform, output, named, write)
         return self._summary(reader.source, format, transform, duplicates, [])
 
     def _write(
-        self, reader: Reader, transform: Transform | None, output: Output, write: WriteOptions
+        self,
+        reader: Reader,
+        transform: Transform | None,
+        output: Output,
+        named: list[Format],
+        write: WriteOptions,
     ) -> tuple[str, Duplicates]:
         source = reader.source
-        format = writers.output_format(source, self.input, self.output, write.to)
-        rows = source.rows or min(source.layout.promised_rows or 0, source.limit or MAX_ROWS)
-        if source.rows is None and format in writers.HEADED:
+        format, steps = output_format(source, named), steps_of(source.name, transform)
+        shape = shape_after(steps, source.shape)
+        rows = source.rows or min(source.shape.rows or 0, source.limit or MAX_ROWS)
+        if source.rows is None and format.states_rows:
             # A header's count can be mended in a file, but not once it is down a pipe.
             # Only `apply` takes that risk, to keep its promise not to copy a piped input.
             is_risky = output.is_stream and not (source.is_pipe and transform)
             if not rows or is_risky:
                 rows = reader.scan("counting", [], will_reread=True)
-        writer = writers.make_writer(source, output, format, write)
-        return format, rewrite(reader, transform, writer, rows)
+        writer = open_writer(
+            format, Target(output, replace(shape, rows=rows), write.digits, source)
+        )
+        duplicates = Duplicates()
+        collectors = Rewriting(steps, writer), duplicates
+        writer.finish(reader.scan("writing", collectors, will_reread=False))
+        return format.name, duplicates
 
     def _summary(
         self,
@@ -109,10 +120,10 @@ class Job:
         return Summary(
             input=source.name,
             output=self.output,
-            format=source.layout.format,
+            format=source.format.name,
             output_format=output_format,
             rows=source.rows or 0,
-            dimensions=source.layout.dims,
+            dimensions=source.shape.dims,
             duplicates=len(duplicates.rows),
             method=transform.method if transform else None,
             settings=transform.settings if transform else {},

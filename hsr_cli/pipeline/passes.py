@@ -9,8 +9,8 @@ import numpy as np
 
 from hsr_cli.address_space import threads_that_fit
 from hsr_cli.block import key_text
-from hsr_cli.formats.detect import open_source
 from hsr_cli.formats.embedding import Chunk, Embedding, MissingRows, chunk_bytes
+from hsr_cli.formats.opening import open_embedding
 from hsr_cli.options import ReadOptions
 from hsr_cli.workers import NoMoreItems, Stage, run_stages, usable_cores
 
@@ -77,7 +77,7 @@ class Reader:
 
     def _threads(self, collectors: Sequence[Collector]) -> int:
         """Every core, as far as their buffers fit in flat memory."""
-        each = _BUFFERS_PER_THREAD * chunk_bytes(self.source.layout.dims)
+        each = _BUFFERS_PER_THREAD * chunk_bytes(self.source.shape.dims)
         each += sum(getattr(collector, "bytes_per_thread", 0) for collector in collectors)
         wanted = self.threads or min(usable_cores(), max(2, _MEMORY_FOR_THREADS // each))
         return threads_that_fit(wanted, each)
@@ -99,5 +99,5 @@ def reading(
     """Open a path for passes. Callers hold BLAS to one thread, since ours fill the cores."""
     with ExitStack() as closing:
         if isinstance(source, str):
-            source = open_source(source, options, closing)
+            source = open_embedding(source, options, closing)
         yield Reader(source, options.threads, progress)

@@ -28,7 +28,7 @@ class Plan:
 
     def obstacle(self, method: str) -> str | None:
         """Why the keys or the width rule the method out."""
-        dims, wanted = self._reader.source.layout.dims, METHODS[method]
+        dims, wanted = self._reader.source.shape.dims, METHODS[method]
         if dims > wanted.max_dims:
             return f"{dims} dimensions; --method {method} takes at most {wanted.max_dims}."
         try:
@@ -56,7 +56,7 @@ class Plan:
         return Survey(self._reader.source, self._options, self.facts, found)
 
     def _collectors(self) -> Findings:
-        facts, dims, found = self.facts, self._reader.source.layout.dims, Findings()
+        facts, dims, found = self.facts, self._reader.source.shape.dims, Findings()
         needs = {need for method in self.methods for need in METHODS[method].needs}
         if facts.kept_keys:
             found.kept = ListedRows(facts.kept_keys)

@@ -1,0 +1,73 @@
+"""Open an embedding in whichever format it is, or say what the file is instead."""
+
+import re
+from contextlib import ExitStack
+
+from hsr_cli.errors import InputError, OptionError
+from hsr_cli.formats import FORMATS, Format
+from hsr_cli.formats.embedding import Embedding
+from hsr_cli.formats.sample import ROWS_SAMPLED, Sample
+from hsr_cli.io.compression import CODECS
+from hsr_cli.io.content import Content, open_content
+from hsr_cli.io.stream import Stream
+from hsr_cli.options import ReadOptions
+
+_OTHER_FILES = {
+    rb"\xba\x16\x4f\x2f": "this is a fastText model; use the .vec file published beside it",
+    rb"version https://git-lfs": "this is a Git LFS pointer; fetch the file with `git lfs pull`",
+    rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|html[ >]\D|\?xml )": (
+        "this is an HTML page or a server's error; download the file from its direct link"
+    ),
+    rb"(?s).{257}ustar(\0|  \0)": "this is a tar archive; unpack it, or pipe in `tar -xOf FILE`",
+    rb"(?s)(\xff\xfe|\xfe\xff).{0,200}\0|([^\0]\0){12}|(\0[^\0]){12}": (
+        "this is UTF-16 text; save it as UTF-8, as with `iconv -f UTF-16 -t UTF-8`"
+    ),
+    rb"\x93NUMPY": "this is a NumPy array with no words; use hsr_cli.fit(keys, vectors) in Python",
+    rb"7z\xbc\xaf|Rar!\x1a": "this is a 7z or RAR archive; unpack it first",
+    b"|".join([rb"PK\x03\x04", *(codec.magic for codec in CODECS)]): (
+        "this is packed twice; unpack the outer layer first"
+    ),
+    rb'\s*(\{\s*"[^"\n]*"\s*:|\[\s*[\[{])': "this is JSON; export one word and its values a line",
+}
+
+
+def open_embedding(path: str, options: ReadOptions, closing: ExitStack) -> Embedding:
+    content = open_content(path, options.member, _holds_vectors, closing)
+    format = _format_of(sample := Sample(content, options, closing))
+    embedding: Embedding = format.module.read(sample)
+    if options.reader == "gensim" and embedding.gensim_arguments is not None:
+        from hsr_cli.formats.gensim_reader import read_through_gensim
+
+        embedding = read_through_gensim(path, embedding)
+    embedding.format = format
+    return embedding
+
+
+def _format_of(sample: Sample) -> Format:
+    for pattern, cause in _OTHER_FILES.items():
+        if re.match(pattern, sample.head):
+            raise InputError(f"{sample.name}: {cause}.")
+    for format in FORMATS.values():
+        if format.module.sniff(sample):
+            return format
+    raise InputError(
+        f"{sample.name}: no header or words; if this is GloVe's vectors.bin, use vectors.txt, and "
+        "if it is an early fastText model, use the .vec file."
+    )
+
+
+def _holds_vectors(stream: Stream) -> bool:
+    """For a member of an archive. One that shows its format counts even if it is damaged."""
+    with ExitStack() as closing:
+        content = Content("", stream, lambda: None)
+        sample = Sample(content, ReadOptions(limit=ROWS_SAMPLED), closing)
+        try:
+            module = _format_of(sample).module
+            if hasattr(module, "is_surely_ours"):  # Reading it would take long.
+                return bool(module.is_surely_ours(sample))
+            embedding = module.read(sample)
+            for chunk in embedding.chunks(will_reread=True):
+                chunk.decode()
+        except (InputError, OptionError):
+            return sample.header is not None
+        return bool(embedding.shape.dims > 1)

@@ -1,0 +1,117 @@
+"""Choose the output's format, and what every format's writer is given and must do."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
+
+from hsr_cli.block import Block
+from hsr_cli.errors import OptionError, OutputError
+from hsr_cli.formats import FORMATS, Format
+from hsr_cli.formats.embedding import Embedding, Shape
+from hsr_cli.io.compression import codec_of_name
+from hsr_cli.io.output import Output
+from hsr_cli.options import check_choice
+
+_ARCHIVES = ".7z .br .lz .lz4 .lzma .lzo .rar .sz .tar .tbz .tbz2 .tgz .txz .z .zip .zstd .gzip"
+_FOREIGN = """
+    .ann .arrow .avro .ckpt .csv .db .dill .duckdb .faiss .feather .fifu .ftz .fvecs .gguf .h5 .hdf
+    .hdf5 .html .ipc .joblib .json .jsonl .keras .lance .lmdb .magnitude .mat .msgpack .mtx .nc
+    .ndjson .npy .npz .ods .onnx .orc .parq .parquet .pb .pdf .pickle .pkl .pq .pt .pth .rda .rdata
+    .rds .safetensors .sql .sqlite .sqlite3 .tfrecord .xls .xlsx .xml .yaml .yml .zarr
+"""
+
+
+@dataclass(frozen=True)
+class Target:
+    """Where rows will go, and their shape by then. Its count of rows is the one expected."""
+
+    output: Output
+    shape: Shape
+    digits: int
+    source: Embedding
+
+    @property
+    def name(self) -> str:
+        return self.output.name
+
+    @property
+    def suffix(self) -> str:
+        return suffix_of(self.name)
+
+
+class Writer(Protocol):
+    def prepare(self, block: Block) -> Any:
+        """Runs in any thread, in any order."""
+
+    def add(self, prepared: Any) -> None:
+        """Runs for one block at a time, in order."""
+
+    def finish(self, rows: int) -> None: ...
+
+
+def suffix_of(path: str) -> str:
+    """The suffix before any of compression."""
+    stem, suffix = os.path.splitext(path.lower())
+    return os.path.splitext(stem)[1] if codec_of_name(path) else suffix
+
+
+def formats_named(input_path: str, path: str, to: str | None) -> list[Format]:
+    """Those that --to or the output's suffix asks for. None means the input's own."""
+    check_choice("to", to, FORMATS)
+    suffix = suffix_of(path)
+    # Other programs would take these names at their word.
+    if suffix in _ARCHIVES.split():
+        raise OptionError(f"{path}: hsr writes no {suffix}. Compress with .gz, .bz2, .xz or .zst.")
+    if to or suffix == suffix_of(input_path):
+        return [FORMATS[to]] if to else []
+    if suffix in _FOREIGN.split():
+        ours = dict.fromkeys(suffix for format in FORMATS.values() for suffix in format.suffixes)
+        raise OptionError(
+            f"{path}: hsr writes no {suffix} files. End the name in {', '.join(ours)}, or name a "
+            "format with --to."
+        )
+    return [format for format in FORMATS.values() if suffix in format.suffixes]
+
+
+def output_format(source: Embedding, named: list[Format]) -> Format:
+    return source.format if source.format in named or not named else named[0]
+
+
+def open_writer(format: Format, target: Target) -> Writer:
+    write_alike = target.source.write_alike if format is target.source.format else None
+    return (write_alike or format.module.write)(target)
+
+
+class StreamWriter:
+    """For a format that is a header and then rows, packed as the output's name says."""
+
+    def __init__(
+        self,
+        target: Target,
+        encode: Callable[[Block], bytes | memoryview],
+        header: Callable[[Shape], bytes] = lambda _: b"",
+    ) -> None:
+        self._output, self._shape = target.output, target.shape
+        self._encode, self._header, self._codec = encode, header, codec_of_name(target.name)
+        self._output.write(self._packed(header(target.shape)))
+
+    def _packed(self, data: bytes | memoryview) -> bytes | memoryview:
+        return self._codec.pack(data) if self._codec and data else data
+
+    def prepare(self, block: Block) -> Any:
+        return self._packed(self._encode(block))
+
+    def add(self, prepared: Any) -> None:
+        self._output.write(prepared)
+
+    def finish(self, rows: int) -> None:
+        sent, right = self._header(self._shape), self._header(replace(self._shape, rows=rows))
+        if sent == right:
+            return
+        if self._output.is_stream:
+            raise OutputError(
+                f"{self._output.name}: the header count already sent is wrong: there are {rows} "
+                "rows. Write to a file, or mend the input with hsr convert."
+            )
+        self._output.replace_start(len(self._packed(sent)), bytes(self._packed(right)))
