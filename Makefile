@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 SAMPLE := sample_data/glove.sample.txt
 
-.PHONY: demo setup test lint fuzz bench reproduce clean
+.PHONY: demo setup test lint docs fuzz bench reproduce clean
 
 demo: setup
 	mkdir -p build
@@ -25,6 +25,9 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: setup
+	$(BIN)/python docs/make_options.py
 
 fuzz: setup
 	NUMBA_BOUNDSCHECK=1 $(BIN)/python tests/fuzz.py $(or $(ROUNDS),200000) $(or $(SEED),1)

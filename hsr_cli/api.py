@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from hsr_cli.block import Vectors
 from hsr_cli.formats.arrays import ArrayEmbedding
-from hsr_cli.io.output import Output
+from hsr_cli.io.output import Outputs
 from hsr_cli.methods import DEFAULT_METHOD, check_options
 from hsr_cli.options import (
     DEFAULT_DIGITS,
@@ -49,6 +49,7 @@ class Options(TypedDict, total=False):
     keep: Words
     key_prefix: str
     key_tags: str
+    dims: int
 
 
 class Model:
@@ -58,6 +59,7 @@ class Model:
         self._transform = transform
         self.method: str = transform.method
         self.dimensions: int = transform.dims
+        self.output_dimensions: int = transform.output_dims
         self.settings: Settings = dict(transform.settings)
 
     def __repr__(self) -> str:
@@ -75,8 +77,8 @@ class Model:
 
     def save(self, path: FilePath) -> None:
         """Write the file that `load` and `hsr apply` read."""
-        with Output(os.fspath(path)) as output:
-            output.write(model_file.encode(self._transform))
+        with Outputs([]) as outputs:
+            outputs.file(os.fspath(path)).write(model_file.encode(self._transform))
 
 
 def load(path: FilePath) -> Model:
@@ -119,6 +121,9 @@ def denoise_file(
     *,
     to: str | None = None,
     digits: int = DEFAULT_DIGITS,
+    dtype: str | None = None,
+    vocab: Words | Mapping[str, int] | None = None,
+    keys: FilePath | None = None,
     limit: int | None = None,
     member: str | None = None,
     threads: int | None = None,
@@ -126,10 +131,15 @@ def denoise_file(
     **options: Unpack[Options],
 ) -> Summary:
     """Do what `hsr denoise` does. Its warnings are in the summary."""
-    job = Job(os.fspath(source), os.fspath(output), ReadOptions(limit, member, threads=threads))
+    read = ReadOptions(
+        limit, member, threads=threads, keys=None if keys is None else os.fspath(keys)
+    )
+    job = Job(os.fspath(source), os.fspath(output), read)
     model = None if save_model is None else os.fspath(save_model)
     with one_blas_thread():
-        return job.denoise(method, FitOptions(**options), WriteOptions(to, digits), model)
+        return job.denoise(
+            method, FitOptions(**options), WriteOptions(to, digits, dtype, vocab), model
+        )
 
 
 def _fit(

@@ -1,6 +1,6 @@
 """Rows in flight: their keys and values, and how to find listed keys among them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -53,6 +53,12 @@ class Keys:
     def take(self, rows: Indices) -> "Keys":
         return Keys(self.data, self.starts[rows], self.ends[rows])
 
+    def replacing(self, others: Mapping[int, bytes]) -> "Keys":
+        """With other keys in these rows."""
+        if not others:
+            return self
+        return Keys.of([others.get(row, key) for row, key in enumerate(self.to_list())])
+
     def to_list(self) -> list[bytes]:
         data = self.data.data
         spans = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
@@ -71,10 +77,9 @@ class Keys:
             self._loose_hashes = self.hashes(loosely=True).view(np.int64)
         return self._loose_hashes
 
-    def spaced_rows(self) -> list[int]:
-        """The rows whose key holds a space, tab or newline."""
-        rows = np.empty(len(self), np.int64)
-        count = kernels.run("keys.find_spaced", self.data, self.starts, self.ends, rows)
+    def rows_holding(self, any_of: bytes) -> list[int]:
+        rows, wanted = np.empty(len(self), np.int64), np.frombuffer(any_of, np.uint8)
+        count = kernels.run("keys.find_holding", self.data, self.starts, self.ends, wanted, rows)
         return list(rows[:count].tolist())
 
 
@@ -93,8 +98,9 @@ class KeyIndex:
         self._fold: Callable[[bytes], bytes] = bytes.lower if ignore_case else bytes
         self.keys = list(dict.fromkeys(map(self._fold, keys)))
         self.places = {key: place for place, key in enumerate(self.keys)}
-        self._sieve = np.zeros(1 << min(22, len(self.keys).bit_length() + 12), np.bool_)
-        self._sieve[self._slots(Keys.of(self.keys))] = True
+        # Each slot has the count of keys from the first that falls in it to the last of the list.
+        self._sieve = np.zeros(1 << min(22, len(self.keys).bit_length() + 9), np.int32)
+        self._sieve[self._slots(Keys.of(self.keys))[::-1]] = np.arange(1, len(self.keys) + 1)
 
     def __contains__(self, key: bytes) -> bool:
         return self._fold(key) in self.places
@@ -105,6 +111,10 @@ class KeyIndex:
     def candidates(self, keys: Keys) -> Indices:
         """The rows that may match. Whole lines will do for their keys."""
         return self._sieve[self._slots(keys)].nonzero()[0]
+
+    def least_places(self, keys: Keys) -> Indices:
+        """No row's key stands earlier in the list. Whole lines will do here too."""
+        return len(self.keys) - self._sieve[self._slots(keys)].astype(np.int64)
 
     def find(self, keys: Keys) -> tuple[Indices, Indices]:
         """The rows that match, and the place in the list of each."""

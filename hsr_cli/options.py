@@ -12,6 +12,7 @@ FilePath = str | os.PathLike[str]
 Words = FilePath | Iterable[str]
 Alpha = float | Literal["auto"]
 
+DTYPES = ("float32", "float16")
 READERS = ("stream", "gensim")
 EXACT_DIGITS = 9
 DEFAULT_DIGITS = 6
@@ -23,6 +24,7 @@ class ReadOptions:
     member: str | None = None
     reader: str = "stream"
     threads: int | None = None
+    keys: str | None = None
 
     def __post_init__(self) -> None:
         _check_count("limit", self.limit)
@@ -34,8 +36,14 @@ class ReadOptions:
 class WriteOptions:
     to: str | None = None
     digits: int = DEFAULT_DIGITS
+    dtype: str | None = None
+    vocab: Words | Mapping[str, int] | None = None
+
+    def files(self) -> list[str]:
+        return _paths(self.vocab)
 
     def __post_init__(self) -> None:
+        check_choice("dtype", self.dtype, DTYPES)
         check_choice("digits", self.digits, range(1, EXACT_DIGITS + 1))
 
 
@@ -53,9 +61,11 @@ class FitOptions:
     keep: Words | None = None
     key_prefix: str | None = None
     key_tags: str | None = None
+    dims: int | None = None
 
     def __post_init__(self) -> None:
         _check_count("components", self.components)
+        _check_count("dims", self.dims)
         for name, alpha in ("alpha", self.alpha), ("alpha-stop", self.alpha_stop):
             is_number = not isinstance(alpha, str | None) and 0 < alpha < math.inf
             if not is_number and alpha not in (None, "auto"):
@@ -72,8 +82,11 @@ class FitOptions:
         ]
 
     def files(self) -> list[str]:
-        lists = self.stopwords, self.frequencies, self.keep
-        return [os.fspath(path) for path in lists if isinstance(path, str | os.PathLike)]
+        return _paths(self.stopwords, self.frequencies, self.keep)
+
+
+def _paths(*lists: object) -> list[str]:
+    return [os.fspath(path) for path in lists if isinstance(path, str | os.PathLike)]
 
 
 def flag(option: str) -> str:

@@ -101,12 +101,17 @@ class Transform:
     stop_rows: StopRows | None = None
     kept_keys: list[bytes] = field(default_factory=list)
     length_rule: LengthRule | None = None
+    projection: Vectors | None = None  # to fewer dimensions, after all the rest
     method: str = ""
     settings: Settings = field(default_factory=dict)
 
     @property
     def dims(self) -> int:
         return len(self.main.matrix)
+
+    @property
+    def output_dims(self) -> int:
+        return self.dims if self.projection is None else self.projection.shape[1]
 
     def maps(self) -> dict[str, Affine]:
         survival = self.length_rule and self.length_rule.survival
@@ -121,7 +126,14 @@ class Transform:
     def _kept_index(self) -> KeyIndex:
         return KeyIndex(self.kept_keys)
 
-    def apply(self, block: Block, out: Vectors | None = None) -> Block:
+    def apply(self, block: Block) -> Block:
+        """Into new arrays."""
+        denoised = self.denoise(block)
+        if self.projection is None:
+            return denoised
+        return replace(denoised, values=denoised.values @ self.projection)
+
+    def denoise(self, block: Block, out: Vectors | None = None) -> Block:
         """Values too large for float32 come out as infinite or NaN."""
         keys, values = block.keys, block.values
         roles = self.stop_rows.find(block) if self.stop_rows else Roles()

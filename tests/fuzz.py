@@ -3,17 +3,19 @@
 NUMBA_BOUNDSCHECK=1 python tests/fuzz.py ROUNDS SEED
 """
 
+import csv
+import io
 import random
 import re
 import sys
 import tempfile
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
-from helpers import WRITERS
+from helpers import WRITERS, glove
 
 from hsr_cli import HsrError
 from hsr_cli.formats import cutting
@@ -23,7 +25,7 @@ from hsr_cli.formats.text import TextEncoder
 from hsr_cli.options import ReadOptions
 
 PIECES = [b" ", b"\t", b"\n", b"\r", b"-", b".", b"e", b"E-", b"+", b"0", b"9" * 70, b"\0", b"\xff"]
-PIECES += [b"nan", b"e999", b"e-46", b" " * 70, b"_", b"\n" * 70, b" 1" * 70]
+PIECES += [b"nan", b"e999", b"e-46", b" " * 70, b"_", b"\n" * 70, b" 1" * 70, b",", b";", b'"']
 
 
 def damaged_file(chance):
@@ -31,11 +33,15 @@ def damaged_file(chance):
     generator = np.random.default_rng(chance.getrandbits(32))
     values = generator.normal(0, 10.0 ** chance.choice([0, 0, 0, 2, -6, 30, -42]), (rows, dims))
     keys = [b"w%d" % row + b"x" * chance.choice([0, 0, 5, 60, 130]) for row in range(rows)]
-    format = chance.choice(list(WRITERS))
+    format = chance.choice([*WRITERS, "csv"])
     style = {"end": chance.choice([b"\n", b"" if format == "binary" else b" \r\n"])}
     if format != "binary":
         style["number"] = chance.choice(["%.5g", "%.6f", "%.0f", "%.17g", "%.8e", "%12.4f"])
-    data = bytearray(WRITERS[format](keys, values.astype(np.float32), **style))
+    if format == "csv":
+        separator = chance.choice(",;")
+        keys = [b'"%s"' % key if chance.random() < 0.3 else key for key in keys]
+        style |= {"after_key": separator.encode(), "between": separator}
+    data = bytearray(WRITERS.get(format, glove)(keys, values.astype(np.float32), **style))
     for _ in range(chance.randint(0, 3)):
         at = chance.randrange(len(data) + 1)
         piece = chance.choice([*PIECES, b"", b"", chance.randbytes(chance.randint(1, 4))])
@@ -56,7 +62,7 @@ def read(path, chance):
             block.keys.hashes()
             chunk.starts_of_rows.hashes(loosely=True)
             TextEncoder("", chance.randint(1, 9), ord(" ")).encode(block)
-            if not block.keys.spaced_rows():
+            if not block.keys.rows_holding(b" \n"):
                 BinaryEncoder("", True).encode(block)
     return source.format.name, keys, np.vstack(values)
 
@@ -66,6 +72,8 @@ def check(data, format, keys, values):
         records = [key + b" " + row.tobytes() for key, row in zip(keys, values, strict=True)]
         assert data.replace(b"\n", b"").endswith(b"".join(records).replace(b"\n", b""))
         return
+    if format == "csv":
+        return check_table(data, keys, values)
     newline = b"\n" if b"\n" in data else b"\r"
     if format == "word2vec":
         data = re.sub(rb"\A\s*\d+[ \t]+\d+[ \t]*[\r\n]", b"", data)
@@ -75,6 +83,25 @@ def check(data, format, keys, values):
         fields = [field for field in line.replace(b"\t", b" ").split(b" ") if field][-len(row) :]
         assert np.array(list(map(float, fields))).astype(np.float32).tobytes() == row.tobytes()
         assert line.startswith(key) and line[len(key) :].split() == fields
+
+
+def check_table(data, keys, values):
+    """The last rows are the csv module's, for one of the separators."""
+
+    def agrees(separator):
+        text = io.StringIO(data.decode("latin1").replace("\r", " " if b"\n" in data else "\n"))
+        rows = [[*filter(str.strip, row[1:])] for row in csv.reader(text, delimiter=separator)]
+        numbers = [
+            [float(cell.replace(",", ".")) for cell in row[-len(values[0]) :]]
+            for row in [*filter(None, rows)][-len(keys) :]
+        ]
+        return np.array_equal(np.array(numbers).astype(np.float32), values)
+
+    for separator in ",;\t| ":
+        with suppress(ValueError, csv.Error):
+            if agrees(separator):
+                return
+    raise AssertionError("no separator gives these values")
 
 
 def fuzz(rounds, seed):

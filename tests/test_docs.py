@@ -1,4 +1,5 @@
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -23,13 +24,14 @@ def blocks(name, language):
 
 
 @pytest.mark.parametrize("name", cli.hsr.commands)
-def test_every_command_and_option_is_documented(name):
-    reference = page("docs/commands.md")
-    assert f"hsr {name} " in reference
-    for parameter in cli.hsr.commands[name].params:
-        for flag in parameter.opts:
-            assert not flag.startswith("-") or re.search(rf"`{flag}[ `]", reference), flag
+def test_every_command_is_documented_and_has_an_example(name):
+    assert f"hsr {name} " in page("docs/commands.md")
     assert f"Example:\n    hsr {name} " in hsr(name, "-h").stdout.decode()
+
+
+def test_the_option_reference_is_up_to_date():
+    reference = runpy.run_path(str(ROOT / "docs" / "make_options.py"))["reference"]
+    assert page("docs/options.md") == reference(), "run make docs"
 
 
 def test_every_method_and_suite_is_documented():

@@ -202,8 +202,13 @@ REFUSED = [
     (lambda k, v: binary(k, v, dtype="<f8", end=b""), "8-byte floats"),
     (lambda k, v: binary(k, v, dtype="<f2"), "2-byte floats"),
     (lambda k, v: v.astype("<f8").tobytes(), "GloVe's vectors.bin"),
-    (lambda k, v: glove(k, v, after_key=b",", between=","), "comma-separated"),
-    (lambda k, v: glove(k, v, after_key=b", ", between=", "), "comma-separated"),
+    (
+        lambda k, v: b"".join(
+            b"%s\t%s\n" % (a, str(b).encode()) for a, b in zip(k, v, strict=True)
+        ),
+        "brackets",
+    ),
+    (lambda k, v: b"".join(b"%s 3:0.5 17:-1e-3\n" % key for key in k), "sparse"),
     (lambda k, v: glove([b""] * 300, v, after_key=b"", between="\t"), "values but no words"),
     (lambda k, v: glove(k, v).decode().encode("utf-16"), "UTF-16"),
     (lambda k, v: glove(k, v).decode().encode("utf-16-be"), "UTF-16"),

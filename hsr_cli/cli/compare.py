@@ -3,7 +3,6 @@ from __future__ import annotations
 import os
 import shlex
 from collections.abc import Mapping
-from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -37,7 +36,7 @@ def compare(methods: tuple[str, ...], report: str | None, **given: Any) -> None:
       hsr compare glove.txt --suite similarity --suite sts --report glove.html
     """
     from hsr_cli.evaluation import grid
-    from hsr_cli.io.output import Output, refuse_overwriting
+    from hsr_cli.io.output import Outputs
 
     chosen, options = list(dict.fromkeys(methods or METHODS)), parameters.pick(FitOptions, given)
     check_options(chosen, options)
@@ -45,8 +44,9 @@ def compare(methods: tuple[str, ...], report: str | None, **given: Any) -> None:
         from hsr_cli.evaluation.report import FIRST_ROWS, render
 
         display.refuse_standard_output("compare", report)
-        refuse_overwriting([report], [given["source"], *given["task_files"], *options.files()])
-    with Output(report) if report else nullcontext() as page, scoring.evaluator(given) as evaluator:
+    inputs = [given["source"], *given["task_files"], *options.files()]
+    with Outputs(inputs) as outputs, scoring.evaluator(given) as evaluator:
+        page = outputs.file(report) if report else None
         found = evaluator.compare_methods(
             given["source"], chosen, options, FIRST_ROWS if page else 0
         )

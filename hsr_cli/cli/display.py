@@ -12,15 +12,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hsr_cli.cli.parameters import pick
-from hsr_cli.errors import OptionError, OutputError, os_errors_as
+from hsr_cli.errors import OptionError, OutputError, counted, os_errors_as, quoted
 from hsr_cli.formats import FORMATS
-from hsr_cli.options import ReadOptions
+from hsr_cli.options import DTYPES, ReadOptions
 
 if TYPE_CHECKING:
     from hsr_cli.pipeline.jobs import Job, Summary
     from hsr_cli.pipeline.passes import Progress
 
 FORMAT_NAMES = {name: format.title for name, format in FORMATS.items()} | {"model": "model"}
+_MISSING_SHOWN = 5
 _SETTINGS_SHOWN = {
     "language": "{}",
     "stop_words": "{} stop words",
@@ -77,11 +78,15 @@ def refuse_standard_output(user: str, *paths: str | None) -> None:
 
 
 def _sentence(summary: Summary) -> str:
+    from hsr_cli.block import key_bytes
+
     facts = [
         FORMAT_NAMES[summary.format],
-        f"{summary.rows:,} rows",
-        f"{summary.dimensions} dimensions",
+        f"{_change(summary.rows, summary.output_rows)} rows",
+        f"{_change(summary.dimensions, summary.output_dimensions)} dimensions",
     ]
+    if summary.dtype != DTYPES[0]:
+        facts.append(summary.dtype)
     if summary.output_format != summary.format:
         facts[0] += f" to {FORMAT_NAMES[summary.output_format]}"
     settings = summary.settings
@@ -92,7 +97,17 @@ def _sentence(summary: Summary) -> str:
     facts += [form.format(settings[name]) for name, form in forms.items() if settings.get(name)]
     if settings.get("alpha_stop", settings.get("alpha")) != settings.get("alpha"):
         facts.append(f"α {settings['alpha_stop']:.4g} for stop words")
+    if missing := summary.missing:
+        shown = ", ".join(quoted(key_bytes(word)) for word in missing[:_MISSING_SHOWN])
+        more = ", …" * (len(missing) > _MISSING_SHOWN)
+        facts.append(f"{counted(len(missing), 'word')} missing ({shown}{more})")
+    if summary.escaped_keys:
+        facts.append(f"an apostrophe before {counted(summary.escaped_keys, 'formula-like key')}")
     return f"{summary.input} → {summary.output}: {', '.join(facts)}, {summary.seconds:.1f} s"
+
+
+def _change(before: int, after: int | None) -> str:
+    return f"{before:,}" if after in (None, before) else f"{before:,} to {after:,}"
 
 
 def warn(name: str, warnings: Iterable[str]) -> None:

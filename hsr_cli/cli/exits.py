@@ -36,13 +36,15 @@ def handle_signals() -> None:
 
 def _stop(number: int, _frame: object) -> None:
     """Ends here rather than by unwinding, since other threads may be waiting on a pipe."""
-    from hsr_cli.io.output import remove_unfinished
+    from hsr_cli.io.output import abandon
 
-    remove_unfinished()
-    with suppress(OSError):
-        start = "\n" if os.isatty(2) else ""
-        os.write(2, f"{start}Stopped by {signal.Signals(number).name}.\n".encode())
-    _die_of(number)
+    def end() -> None:
+        with suppress(OSError):
+            start = "\n" if os.isatty(2) else ""
+            os.write(2, f"{start}Stopped by {signal.Signals(number).name}.\n".encode())
+        _die_of(number)
+
+    abandon(end)
 
 
 def _die_of(number: int) -> None:

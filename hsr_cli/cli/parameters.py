@@ -9,7 +9,7 @@ import click
 from hsr_cli.evaluation.suites import DEFAULT_SUITE, SUITE_NAMES
 from hsr_cli.formats import FORMATS
 from hsr_cli.methods import DEFAULT_METHOD, METHODS
-from hsr_cli.options import EXACT_DIGITS, READERS, Alpha
+from hsr_cli.options import DTYPES, EXACT_DIGITS, READERS, Alpha
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Options = TypeVar("Options")
@@ -69,12 +69,26 @@ def writing(digits: int) -> Callable[[Command], Command]:
             metavar="N",
             help="Significant digits of each row's largest value. 9 keeps every float32 exact.",
         ),
+        click.option(
+            "--dtype",
+            type=click.Choice(DTYPES, case_sensitive=False),
+            help="How values are stored, where the format has the choice. float16 halves the size.",
+        ),
+        click.option(
+            "--vocab",
+            type=PATH,
+            metavar="FILE",
+            help="Write only these words, in this order: one a line, or JSON.",
+        ),
     )
 
 
 reading = _together(
     click.option("--limit", type=_COUNT, metavar="ROWS", help="Take the first rows only."),
     click.option("--member", metavar="NAME", help="The file to read in a zip archive."),
+    click.option(
+        "--keys", type=PATH, metavar="FILE", help="A .npy's words.  [default: NAME.keys.txt]"
+    ),
     click.option(
         "--reader",
         type=click.Choice(READERS, case_sensitive=False),
@@ -129,7 +143,11 @@ tuning = _together(
 )
 
 fitting = _together(
-    click.option("--method", type=METHOD, default=DEFAULT_METHOD, show_default=True), tuning
+    click.option("--method", type=METHOD, default=DEFAULT_METHOD, show_default=True),
+    click.option(
+        "--dims", type=_COUNT, metavar="N", help="Keep only N dimensions, for a smaller file."
+    ),
+    tuning,
 )
 
 scoring = _together(

@@ -8,6 +8,8 @@ import importlib
 from dataclasses import dataclass
 from typing import Any
 
+from hsr_cli.options import DTYPES
+
 
 @dataclass(frozen=True)
 class Format:
@@ -16,6 +18,8 @@ class Format:
     module_name: str
     suffixes: tuple[str, ...] = ()
     states_rows: bool = False  # before the first of them
+    dtypes: tuple[str, ...] = DTYPES[:1]
+    is_positional: bool = False  # a row is found by its number, so a missing word needs one too
 
     @property
     def module(self) -> Any:
@@ -24,8 +28,12 @@ class Format:
 
 # In the order of sniffing. Of two with the same suffix, the input's own is taken, else the first.
 _TABLE = (
-    Format("kv", "gensim KeyedVectors", "keyed_vectors", (".kv",)),
+    Format("kv", "gensim KeyedVectors", "keyed_vectors", (".kv",), dtypes=DTYPES),
+    Format(
+        "npy", "NumPy array", "npy", (".npy",), states_rows=True, dtypes=DTYPES, is_positional=True
+    ),
     Format("binary", "word2vec binary", "binary", (".bin",), states_rows=True),
+    Format("csv", "CSV", "spreadsheet", (".csv",)),
     Format("word2vec", "word2vec text", "word2vec", (".vec", ".txt", ".tsv"), states_rows=True),
     Format("glove", "GloVe text", "glove", (".txt", ".tsv")),
 )

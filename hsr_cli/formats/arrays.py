@@ -13,6 +13,7 @@ from hsr_cli.block import Block, Indices, Keys, key_bytes
 from hsr_cli.errors import InputError, quoted
 from hsr_cli.formats.embedding import Chunk, Embedding, Shape, chunk_bytes
 from hsr_cli.geometry import first_non_finite_row
+from hsr_cli.scratch import scratch
 
 
 @dataclass
@@ -24,16 +25,24 @@ class ArrayChunk(Chunk):
     def decode(self, rows: Indices | None = None) -> Block:
         keys = self.starts_of_rows
         values = self.source.vectors[self.first_row : self.first_row + len(keys)]
-        if rows is not None:
-            keys, values = keys.take(rows), values[rows]
+        return checked_block(self.source.name, keys, values, rows)
+
+
+def checked_block(name: str, keys: Keys, values: NDArray[Any], rows: Indices | None) -> Block:
+    """These rows, or all, as finite float32."""
+    if rows is not None:
+        keys, values = keys.take(rows), values[rows]
+    if values.dtype != np.float32 or not (values.flags.c_contiguous and values.flags.aligned):
+        stored, shape = values, values.shape
+        values = scratch("values", np.float32, *shape) if rows is None else np.empty(shape, "f4")
         with np.errstate(over="ignore"):
-            values = np.ascontiguousarray(values, np.float32)
-        if (bad := first_non_finite_row(values)) is not None:
-            raise InputError(
-                f"{self.source.name}: the vector of {quoted(keys[bad])} has a value that is "
-                "non-finite or too large for float32."
-            )
-        return Block(keys, values)
+            values[:] = stored
+    if (bad := first_non_finite_row(values)) is not None:
+        raise InputError(
+            f"{name}: the vector of {quoted(keys[bad])} has a value that is non-finite or too "
+            "large for float32."
+        )
+    return Block(keys, values)
 
 
 class ArrayEmbedding(Embedding):

@@ -123,12 +123,11 @@ class BinaryEncoder:
 
     def encode(self, block: Block) -> memoryview:
         keys, dims = block.keys, block.values.shape[1]
-        for row in keys.spaced_rows():
-            if b" " in keys[row] or b"\n" in keys[row]:
-                raise OutputError(
-                    f"{self.name}: the binary format cannot hold the key {quoted(keys[row])}, "
-                    "which has a space or newline. Write text or --to kv."
-                )
+        for row in keys.rows_holding(b" \n"):
+            raise OutputError(
+                f"{self.name}: the binary format cannot hold the key {quoted(keys[row])}, "
+                "which has a space or newline. Write text or --to kv."
+            )
         size = keys.size() + len(keys) * (4 * dims + 2) + kernels.SLACK
         data = scratch("output", np.uint8, size)
         spans = keys.data, keys.starts, keys.ends

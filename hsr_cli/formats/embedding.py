@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from hsr_cli.block import Block, Indices, Keys
@@ -46,6 +47,10 @@ class Chunk(ABC):
     def __len__(self) -> int:
         return len(self.starts_of_rows)
 
+    @property
+    def row_numbers(self) -> Indices:
+        return np.arange(self.first_row, self.first_row + len(self))
+
     @abstractmethod
     def decode(self, rows: Indices | None = None) -> Block:
         """Check and decode these rows into new arrays, or all into the thread's scratch space."""
@@ -73,6 +78,7 @@ class Embedding(ABC):
         self.warnings: dict[str, str] = {}  # by kind, since each pass meets them again
         self.is_pipe = False
         self.stamps: list[Stamp] = []  # of the files that passes read
+        self.side_files: list[str] = []  # which no output may replace
         # What a writer may carry over. The first replaces the format's own `write`.
         self.write_alike: Callable[[Target], Writer] | None = None
         self.key_objects: Sequence[object] | None = None  # where keys need not be text

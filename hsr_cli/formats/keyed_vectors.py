@@ -100,6 +100,8 @@ def read(sample: Sample) -> Embedding:
         packed, side_file = KeyedVectors._adapt_by_suffix(content.path)
         vectors._load_specials(path, None if packed else "r", packed, side_file)
         source = source_of(name, vectors, limit)
+        stems = content.path, f"{content.path}.wv"
+        source.side_files = [side_file(stem, "vectors") for stem in stems]
         if mapped := getattr(vectors.vectors, "filename", None):
             source.stamps.append(Stamp.of_path(os.fspath(mapped), closing))
         source.attributes = {

@@ -12,6 +12,7 @@ from hsr_cli.io.content import Content, open_content
 from hsr_cli.io.stream import Stream
 from hsr_cli.options import ReadOptions
 
+_WIDEST_SIDE_TABLE = 4  # Archives of models also hold words with their counts.
 _OTHER_FILES = {
     rb"\xba\x16\x4f\x2f": "this is a fastText model; use the .vec file published beside it",
     rb"version https://git-lfs": "this is a Git LFS pointer; fetch the file with `git lfs pull`",
@@ -22,7 +23,6 @@ _OTHER_FILES = {
     rb"(?s)(\xff\xfe|\xfe\xff).{0,200}\0|([^\0]\0){12}|(\0[^\0]){12}": (
         "this is UTF-16 text; save it as UTF-8, as with `iconv -f UTF-16 -t UTF-8`"
     ),
-    rb"\x93NUMPY": "this is a NumPy array with no words; use hsr_cli.fit(keys, vectors) in Python",
     rb"7z\xbc\xaf|Rar!\x1a": "this is a 7z or RAR archive; unpack it first",
     b"|".join([rb"PK\x03\x04", *(codec.magic for codec in CODECS)]): (
         "this is packed twice; unpack the outer layer first"
@@ -34,6 +34,8 @@ _OTHER_FILES = {
 def open_embedding(path: str, options: ReadOptions, closing: ExitStack) -> Embedding:
     content = open_content(path, options.member, _holds_vectors, closing)
     format = _format_of(sample := Sample(content, options, closing))
+    if options.keys and not getattr(format.module, "TAKES_KEYS", False):
+        raise OptionError(f"--keys names a matrix's words, and {sample.name} has its own.")
     embedding: Embedding = format.module.read(sample)
     if options.reader == "gensim" and embedding.gensim_arguments is not None:
         from hsr_cli.formats.gensim_reader import read_through_gensim
@@ -70,4 +72,4 @@ def _holds_vectors(stream: Stream) -> bool:
                 chunk.decode()
         except (InputError, OptionError):
             return sample.header is not None
-        return bool(embedding.shape.dims > 1)
+        return bool(embedding.shape.dims > _WIDEST_SIDE_TABLE)

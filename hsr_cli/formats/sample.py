@@ -15,7 +15,7 @@ ROWS_SAMPLED = 9
 CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 
 _HEAD_BYTES = 1 << 16
-_HEADER = re.compile(rb"\s*(\d{1,30})[ \t]+(\d{1,30})[ \t]*(\r?\n|\r|\Z)")
+_HEADER = re.compile(rb"\s*(\d{1,30})[ \t]+(\d{1,30})([ \t]+\d{1,30})?[ \t]*(\r?\n|\r|\Z)")
 _ENDS_IN_NUMBER = re.compile(rb"(?i)[ \t,;][-+.,e\"]*(\d[-+.,e\"\d]*|nan|inf)\s*\Z")
 
 
@@ -43,9 +43,15 @@ class Sample:
 
     @cached_property
     def _header(self) -> re.Match[bytes] | None:
-        return _HEADER.match(
-            self.head, len(codecs.BOM_UTF8) * self.head.startswith(codecs.BOM_UTF8)
-        )
+        """Deeplearning4j adds a third number. The row below tells it from a short row."""
+        start = len(codecs.BOM_UTF8) * self.head.startswith(codecs.BOM_UTF8)
+        found = _HEADER.match(self.head, start)
+        if found and found[3]:
+            below = self.head[found.end() :].lstrip().partition(b"\n")[0]
+            return (
+                found if int(found[2]) > 2 and len(below.split()) > min(int(found[2]), 99) else None
+            )
+        return found
 
     @property
     def header(self) -> Header | None:

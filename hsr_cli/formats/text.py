@@ -7,26 +7,26 @@ from dataclasses import dataclass
 import numpy as np
 
 from hsr_cli import kernels
-from hsr_cli.block import Block, Bytes, Indices, Keys
+from hsr_cli.block import Block, Indices, Keys
 from hsr_cli.errors import InputError, OutputError, quoted
 from hsr_cli.formats import text_rows
-from hsr_cli.formats.cutting import StreamedEmbedding
 from hsr_cli.formats.embedding import Chunk, Shape
+from hsr_cli.formats.lines import LineEmbedding, line_too_long, print_rows
 from hsr_cli.formats.sample import Sample
 from hsr_cli.formats.writing import Target
-from hsr_cli.limits import MAX_KEY_BYTES, MAX_LINE_BYTES
-from hsr_cli.options import EXACT_DIGITS
+from hsr_cli.limits import MAX_KEY_BYTES
 from hsr_cli.scratch import scratch
 
 _UNREAD = 2  # the kernel's mark for a row that it leaves to Python
-_WIDEST_VALUE = 17
-_SEPARATED = re.compile(rb"(?:[,;|] ?\"?[-+]?[\d.]+(?:[eE][-+]?\d+)?\"?){2}[,;|]?\s*\Z")
-
-
-def line_too_long(name: str, line: int) -> InputError:
-    return InputError(
-        f"{name}: line {line} is longer than the limit of {MAX_LINE_BYTES >> 20} MiB."
-    )
+_OTHER_ROWS = {
+    rb"[ \t,](array\(|tensor\(|\")?\[ *[-+]?\d[-+.\de]*,? +[-+]?\d": (
+        "its values stand in brackets, as Python prints an array; save the array with np.save, "
+        "and its words in a file for --keys"
+    ),
+    rb"[ \t]\d+:[-+]?[\d.]+(e[-+]?\d+)?$": (
+        "these are sparse vectors, as index:value; hsr takes dense ones"
+    ),
+}
 
 
 def value_counts(sample: Sample) -> Counter[int]:
@@ -34,11 +34,9 @@ def value_counts(sample: Sample) -> Counter[int]:
     name, lines = sample.name, sample.lines
     if not lines and not sample.is_whole:
         raise line_too_long(name, sample.first_line)
-    if 2 * sum(bool(_SEPARATED.search(line[-120:])) for line in lines) >= len(lines) > 0:
-        raise InputError(
-            f"{name}: this is a comma-separated (CSV) export; put spaces or tabs between the "
-            "fields, as with `tr ',;' ' '`, and remove any row of column names."
-        )
+    for pattern, cause in _OTHER_ROWS.items():
+        if lines and re.search(pattern, lines[0][:MAX_KEY_BYTES]):
+            raise InputError(f"{name}: {cause}.")
     return Counter(filter(None, map(text_rows.count_values, lines)))
 
 
@@ -82,40 +80,14 @@ class TextChunk(Chunk):
         return Block(keys, values)
 
 
-class TextEmbedding(StreamedEmbedding):
+class TextEmbedding(LineEmbedding):
     def __init__(self, sample: Sample, shape: Shape) -> None:
-        super().__init__(sample, shape, sample.body_start)
-        self._first_line, self._newline = sample.first_line, sample.newline
+        super().__init__(sample, shape, sample.body_start, sample.first_line)
         tabbed = sum(bool(re.match(rb"[^ \t]+\t", line)) for line in sample.lines)
         self.tab_after_keys = 2 * tabbed > len(sample.lines)
 
-    def _rewind(self, will_reread: bool) -> None:
-        super()._rewind(will_reread)
-        self._line = self._first_line
-
-    def _cut(self, data: Bytes, size: int, first_row: int, most_rows: int) -> tuple[Chunk, int]:
-        # Room for every row that could be whole. Shorter ones are refused when decoded.
-        room = min(most_rows, size // (2 * self.shape.dims) + 1)
-        starts, ends, lines = np.empty((3, room), np.int64)
-        taken = np.empty(2, np.int64)
-        found = starts, ends, lines, taken
-        rows = kernels.run("parsing.split_lines", data, size, self._newline[0], *found)
-        spans, numbers = Keys(data, starts[:rows], ends[:rows]), lines[:rows] + self._line
-        self._line += int(taken[1])
-        if size > MAX_LINE_BYTES:
-            for row in (spans.ends - spans.starts > MAX_LINE_BYTES).nonzero()[0]:
-                raise line_too_long(self.name, numbers[row])
-            if not taken[0]:
-                raise line_too_long(self.name, self._line)
-        chunk = TextChunk(self, first_row, spans, numbers)
-        if rows == room < most_rows:
-            chunk.decode()
-        return chunk, int(taken[0])
-
-    def _ending(self, rest: bytes, row: int) -> bytes:
-        if rest[-1:] not in b" \t\r":
-            self.warnings["newline"] = "no final newline: the last number may be cut short"
-        return self._newline
+    def _chunk(self, first_row: int, lines: Keys, numbers: Indices) -> Chunk:
+        return TextChunk(self, first_row, lines, numbers)
 
 
 @dataclass(frozen=True)
@@ -131,16 +103,9 @@ class TextEncoder:
     def encode(self, block: Block) -> memoryview:
         keys, dims = block.keys, block.values.shape[1]
         after_keys = np.full(len(keys), self.separator, np.uint8)
-        for row in keys.spaced_rows():
+        for row in keys.rows_holding(b" \t\n"):
             after_keys[row] = self._separator_after(keys[row], dims)
-        size = keys.size() + len(keys) * (dims * _WIDEST_VALUE + 1) + kernels.SLACK
-        text = scratch("output", np.uint8, size)
-        work = np.empty(dims, np.int32), np.empty(dims, np.int32), np.empty(dims)
-        spans = keys.data, keys.starts, keys.ends
-        digits = np.full(len(keys), self.digits, np.uint8)
-        digits[block.exact_rows] = EXACT_DIGITS
-        style = after_keys, self.separator, block.values, dims, digits
-        return text[: kernels.run("printing.print_rows", *spans, *style, *work, text)].data
+        return print_rows(block, after_keys, self.separator, self.digits)
 
     def _separator_after(self, key: bytes, dims: int) -> int:
         """A tab shows where a key such as "web 2.0" ends."""

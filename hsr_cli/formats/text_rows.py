@@ -55,6 +55,10 @@ def parse_values(line: bytes, dims: int) -> Vectors:
             f"{{line}} has {counted(len(fields), 'value')}, expected {dims}. "
             "The download may be cut short."
         )
+    return parse_numbers(fields)
+
+
+def parse_numbers(fields: list[bytes]) -> Vectors:
     for field in fields:
         if not NUMBER.fullmatch(field):
             hint = " Decimals need a point." if NUMBER.fullmatch(field.replace(b",", b".")) else ""

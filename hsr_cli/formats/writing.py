@@ -1,8 +1,9 @@
 """Choose the output's format, and what every format's writer is given and must do."""
 
 import os
+from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 from hsr_cli.block import Block
@@ -10,14 +11,14 @@ from hsr_cli.errors import OptionError, OutputError
 from hsr_cli.formats import FORMATS, Format
 from hsr_cli.formats.embedding import Embedding, Shape
 from hsr_cli.io.compression import codec_of_name
-from hsr_cli.io.output import Output
+from hsr_cli.io.output import Output, Outputs
 from hsr_cli.options import check_choice
 
 _ARCHIVES = ".7z .br .lz .lz4 .lzma .lzo .rar .sz .tar .tbz .tbz2 .tgz .txz .z .zip .zstd .gzip"
 _FOREIGN = """
-    .ann .arrow .avro .ckpt .csv .db .dill .duckdb .faiss .feather .fifu .ftz .fvecs .gguf .h5 .hdf
+    .ann .arrow .avro .ckpt .db .dill .duckdb .faiss .feather .fifu .ftz .fvecs .gguf .h5 .hdf
     .hdf5 .html .ipc .joblib .json .jsonl .keras .lance .lmdb .magnitude .mat .msgpack .mtx .nc
-    .ndjson .npy .npz .ods .onnx .orc .parq .parquet .pb .pdf .pickle .pkl .pq .pt .pth .rda .rdata
+    .ndjson .npz .ods .onnx .orc .parq .parquet .pb .pdf .pickle .pkl .pq .pt .pth .rda .rdata
     .rds .safetensors .sql .sqlite .sqlite3 .tfrecord .xls .xlsx .xml .yaml .yml .zarr
 """
 
@@ -30,6 +31,8 @@ class Target:
     shape: Shape
     digits: int
     source: Embedding
+    outputs: Outputs  # for side files
+    counts: Counter[str] = field(default_factory=Counter)  # for the summary
 
     @property
     def name(self) -> str:

@@ -138,9 +138,8 @@ def _open_member(
         if member is None and len(members) > _MOST_MEMBERS:
             raise InputError(f"{name}: over {_MOST_MEMBERS} files in the archive. Name a --member.")
         if member is None:
-            member = _only(
-                name, members if len(members) == 1 else [*filter(holds_vectors, members)]
-            )
+            fitting = members if len(members) == 1 else [*filter(holds_vectors, members)]
+            member = _only(name, fitting, members)
         elif member not in members:
             raise InputError(f"{name}: no member {member}. It holds: {', '.join(members[:20])}.")
         return open_stream(member, closing)
@@ -153,9 +152,12 @@ def _open_member(
         raise InputError(f"{name}: cannot unpack it ({error}), so {advice}") from error
 
 
-def _only(name: str, members: list[str]) -> str:
+def _only(name: str, members: list[str], among: list[str]) -> str:
     if not members:
-        raise InputError(f"{name}: no embedding file in the archive. --member names one to try.")
+        names = ", ".join(among[:20])
+        raise InputError(
+            f"{name}: no embedding file in the archive. --member names one to try: {names}."
+        )
     if len(members) > 1:
         raise InputError(
             f"{name}: several embedding files in the archive: {', '.join(members)}. "

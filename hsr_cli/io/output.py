@@ -4,9 +4,8 @@ import errno
 import io
 import os
 import stat
-from collections.abc import Iterable
-from contextlib import AbstractContextManager, suppress
-from types import TracebackType
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, ExitStack, suppress
 from typing import Any
 
 from hsr_cli.errors import OutputError, os_errors_as
@@ -14,36 +13,84 @@ from hsr_cli.io.stream import widen_pipe
 
 _COPY_BYTES = 1 << 20
 _OWN_FILES = "/proc/self/fd"
-_GENSIM_SIDE_FILES = (".vectors.npy", ".vectors.npz", ".wv.vectors.npy", ".wv.vectors.npz")
 _unfinished: set[str] = set()
+_renaming: list[object] = []
+_deferred: list[Callable[[], None]] = []
 
 
-def remove_unfinished() -> None:
-    """For a signal handler that is about to end the process."""
+def abandon(then: Callable[[], None]) -> None:
+    """For a signal handler that is about to end the process. Renaming is finished first."""
+    if _renaming:
+        _deferred.append(then)
+        return
     for path in list(_unfinished):
         _remove(path)
+    then()
 
 
-def refuse_overwriting(outputs: Iterable[str], inputs: Iterable[str]) -> None:
-    inputs = list(inputs)
-    inputs += [path + side for path in inputs for side in _GENSIM_SIDE_FILES]
-    taken = {_identity(path, 0): "an input" for path in inputs}
-    for path in outputs:
-        identity = _identity(path, 1)
-        if identity is not None and identity in taken:
-            raise OutputError(f"{path}: this output is also {taken[identity]}. Use another name.")
-        taken[identity] = "another output"
+class Outputs:
+    """A context: the outputs take their places together when the block ends without an error.
+
+    Each is refused as it is opened if it is also an input or another output.
+    """
+
+    def __init__(self, inputs: Iterable[str]) -> None:
+        self._outputs: list[Output] = []
+        self._taken: dict[object, str] = {}
+        self.protect(inputs)
+
+    def protect(self, inputs: Iterable[str]) -> None:
+        """Also for those that are only known once the main input is open."""
+        for path in inputs:
+            identity = _identity(path, 0)
+            if (use := self._taken.get(identity, "an input")) != "an input":
+                raise OutputError(f"{path}: this output is also an input. Use another name.")
+            if identity is not None:
+                self._taken[identity] = use
+
+    def file(self, path: str) -> "Output":
+        if (identity := _identity(path, 1)) is not None:
+            if use := self._taken.get(identity):
+                raise OutputError(f"{path}: this output is also {use}. Use another name.")
+            self._taken[identity] = "another output"
+        self._outputs.append(output := Output(path))
+        return output
+
+    def __enter__(self) -> "Outputs":
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        try:
+            if kind is None:
+                for output in self._outputs:
+                    output.seal()
+                self._rename_all()
+        finally:
+            for output in self._outputs:
+                output.discard()
+
+    def _rename_all(self) -> None:
+        """The first goes last, so that whoever waits for it finds the others there."""
+        waiting = [output for output in self._outputs if not output.is_stream]
+        _renaming.append(self)
+        try:
+            with ExitStack() as undoing:
+                for output in reversed(waiting):
+                    output.rename(undoing if output is not waiting[0] else None)
+                undoing.pop_all()
+        finally:
+            _renaming.remove(self)
+            for then in _deferred:
+                abandon(then)
 
 
 class Output(io.RawIOBase):
-    """A context: the file takes its place when the block ends without an error.
-
-    Devices, pipes and open descriptors are written directly.
-    """
+    """A file of `Outputs`. Devices, pipes and open descriptors are written directly."""
 
     def __init__(self, path: str) -> None:
         self.name = "standard output" if path == "-" else path
         self._target, self._temporary = os.path.realpath(path), ""
+        self._earlier = ""  # where the file that this replaces waits
         self._is_unnamed = False
         with self._errors():
             self._file = self._open(path)
@@ -74,7 +121,7 @@ class Output(io.RawIOBase):
 
     def _open_temporary(self, mode: int | None) -> io.FileIO:
         folder = os.path.dirname(self._target)
-        self._temporary = os.path.join(folder, f".hsr-{os.urandom(8).hex()}.tmp")
+        self._temporary = _hidden_name(self._target)
         _unfinished.add(self._temporary)
         first_mode = 0o666 if mode is None else 0o600
         descriptor = _open_unnamed(folder, first_mode)
@@ -111,19 +158,32 @@ class Output(io.RawIOBase):
                 while data := old.read(_COPY_BYTES):
                     self.write(data)
 
-    def __exit__(
-        self, kind: type[BaseException] | None, _: BaseException | None, __: TracebackType | None
-    ) -> None:
-        try:
-            with self._errors():
-                with self._file:
-                    if kind is None and self._is_unnamed:
-                        _give_name(self._file.fileno(), self._temporary)
-                if kind is None and self._temporary:
-                    os.replace(self._temporary, self._target)
-        finally:
-            if self._temporary:
-                _remove(self._temporary)
+    def seal(self) -> None:
+        with self._errors(), self._file:
+            if self._is_unnamed:
+                _give_name(self._file.fileno(), self._temporary)
+
+    def rename(self, undoing: ExitStack | None) -> None:
+        """`undoing` learns how to put back what was there."""
+        with self._errors():
+            if undoing is not None and os.path.exists(self._target):
+                os.rename(self._target, earlier := _hidden_name(self._target))
+                self._earlier = earlier
+                _unfinished.add(earlier)
+                undoing.callback(os.replace, earlier, self._target)
+            os.replace(self._temporary, self._target)
+            if undoing is not None:
+                undoing.callback(_remove, self._target)
+
+    def discard(self) -> None:
+        with suppress(OSError):
+            self._file.close()
+        for path in filter(None, [self._temporary, self._earlier]):
+            _remove(path)
+
+
+def _hidden_name(beside: str) -> str:
+    return os.path.join(os.path.dirname(beside), f".hsr-{os.urandom(8).hex()}.tmp")
 
 
 def _open_unnamed(folder: str, mode: int) -> int | None:

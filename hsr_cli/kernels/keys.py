@@ -2,9 +2,9 @@
 
 from hsr_cli.kernels.primitives import (
     FIRST_BYTES,
-    NEWLINE,
     Array,
     blanks,
+    byte_at,
     compiled,
     matches,
     trailing_zeros,
@@ -32,12 +32,14 @@ def hash_keys(data: Array, starts: Array, ends: Array, loosely: int, hashes: Arr
 
 
 @compiled
-def find_spaced(data: Array, starts: Array, ends: Array, rows: Array) -> int:
-    """List and count the keys that hold a space, tab or newline."""
+def find_holding(data: Array, starts: Array, ends: Array, wanted: Array, rows: Array) -> int:
+    """List and count the keys that hold any of the wanted bytes."""
     count = 0
     for row in range(len(starts)):
         for at in range(starts[row], ends[row], 64):
-            found = blanks(data, at) | matches(data, at, NEWLINE)
+            found = u64(0)
+            for place in range(len(wanted)):
+                found |= matches(data, at, byte_at(wanted, place))
             if found and at + trailing_zeros(found) < ends[row]:
                 rows[count] = row
                 count += 1

@@ -3,6 +3,7 @@
 import numpy as np
 
 from hsr_cli.kernels.primitives import (
+    COMMA,
     FIRST_BYTES,
     MINUS,
     ONE,
@@ -23,6 +24,7 @@ from hsr_cli.kernels.primitives import (
     find,
     fraction_at,
     is_blank,
+    matches,
     trailing_zeros,
     u64,
     word_at,
@@ -33,10 +35,18 @@ _SIGNS = np.array([1e-8, -1e-8])
 
 @compiled
 def split_lines(
-    text: Array, size: int, newline: int, starts: Array, ends: Array, lines: Array, taken: Array
+    text: Array,
+    size: int,
+    newline: int,
+    filler: int,
+    starts: Array,
+    ends: Array,
+    lines: Array,
+    taken: Array,
 ) -> int:
     """Find the whole lines that are not blank, as many as `starts` holds, and count them.
 
+    `filler` counts as blank at a line's end.
     `lines` gets their numbers from 0; `taken` the bytes and the lines consumed.
     """
     rows = line = at = 0
@@ -45,7 +55,10 @@ def split_lines(
         if stop == size:
             break
         end = stop
-        while end > at and is_blank(byte_at(text, end - 1)) | (byte_at(text, end - 1) == RETURN):
+        while end > at:
+            last = byte_at(text, end - 1)
+            if not is_blank(last) | (last == RETURN) | (last == filler):
+                break
             end -= 1
         if end > at:
             starts[rows], ends[rows], lines[rows] = at, end, line
@@ -74,7 +87,7 @@ def parse_rows(
     """
     for row in range(len(starts)):
         start = starts[row]
-        extra = _find_fields(text, start, ends[row], fields) - dims
+        extra = _find_fields(text, start, ends[row], 0, fields) - dims
         doubt = 2
         key_ends[row] = start
         if extra > 0 or (extra == 0 and is_blank(byte_at(text, start))):
@@ -86,15 +99,51 @@ def parse_rows(
 
 
 @compiled
-def _find_fields(text: Array, start: int, end: int, fields: Array) -> int:
-    """Count the fields. Field n ends at fields[n + 1]; fields[0] lies just before the line."""
+def parse_cells(
+    text: Array,
+    starts: Array,
+    ends: Array,
+    dims: int,
+    separator: int,
+    fields: Array,
+    key_ends: Array,
+    values: Array,
+    doubts: Array,
+) -> int:
+    """As `parse_rows`, with one separator between cells. With no `values`, it only finds keys.
+
+    `doubts` gets 1 where the key holds a separator. Decimal commas are made points in place.
+    """
+    for row in range(len(starts)):
+        extra = _find_fields(text, starts[row], ends[row], separator, fields) - dims
+        key_ends[row] = fields[extra] if extra > 0 else starts[row]
+        doubts[row] = 2 if extra < 1 else int(extra > 1)
+        if extra > 0 and len(values):
+            if separator != COMMA:
+                tail = text[key_ends[row] : ends[row]]
+                for at in range(len(tail)):
+                    tail[at] = POINT if tail[at] == COMMA else tail[at]
+            if not _parse_values(text, fields[extra:], values[row * dims : (row + 1) * dims]):
+                doubts[row] = 2
+    return 0
+
+
+@compiled
+def _find_fields(text: Array, start: int, end: int, separator: int, fields: Array) -> int:
+    """Count the fields. Field n ends at fields[n + 1]; fields[0] lies just before the line.
+
+    A separator of 0 stands for any run of blanks.
+    """
     fields[0] = start - 1
     count = 0
     after_field = u64(0)
     for at in range(start, end, 64):
-        filled = ~blanks(text, at)
-        found = ~filled & (filled << u64(1) | after_field)
-        after_field = filled >> u64(63)
+        if separator:
+            found = matches(text, at, separator)
+        else:
+            filled = ~blanks(text, at)
+            found = ~filled & (filled << u64(1) | after_field)
+            after_field = filled >> u64(63)
         if end - at < 64:
             found &= (u64(1) << u64(end - at)) - u64(1)
         place = count + 1
@@ -171,7 +220,7 @@ def _parse_short_values(text: Array, fields: Array, values: Array, first: int) -
 @compiled
 def _parse_number(text: Array, at: int, end: int) -> float:
     """Any decimal spelling. NaN unless it is sure to round to the same float32 as `float`."""
-    while is_blank(byte_at(text, at)):
+    while at < end and is_blank(byte_at(text, at)):
         at += 1
     negative, start = _parse_sign(text, at)
     whole, at = _parse_whole(text, start)

@@ -20,7 +20,7 @@ Word = Any
 
 u64: Any = np.uint64
 TAB, NEWLINE, RETURN, SPACE = b"\t\n\r "
-PLUS, MINUS, POINT, ZERO = b"+-.0"
+PLUS, COMMA, MINUS, POINT, ZERO = b"+,-.0"
 ZEROS = u64(0x3030303030303030)
 DIGITS_AT_ONCE = 32
 # FIRST_BYTES[n] keeps a word's first n bytes.

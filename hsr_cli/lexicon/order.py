@@ -8,6 +8,8 @@ import numpy as np
 from hsr_cli.block import Doubles, Indices, KeyIndex, Keys
 from hsr_cli.lexicon import bundled
 
+NO_RANK = (1 << 62) - 1
+
 _CLEAR_TREND = 3.9  # standard errors
 
 
@@ -17,14 +19,34 @@ class Ranking:
     def __init__(self, keys: list[bytes]) -> None:
         self.index = KeyIndex(keys)
 
-    def rank(self, key: bytes, row: int) -> int:
-        return 1 + self.index.places.get(key, len(self.index.keys) + row)
-
-    def ranks(self, keys: Keys, first_row: int) -> Indices:
-        ranks = len(self.index.keys) + first_row + np.arange(len(keys))
-        rows, places = self.index.find(keys)
-        ranks[rows] = places
+    def ranks(self, keys: Keys, rows: Indices) -> Indices:
+        """`rows` are the keys' numbers in the file."""
+        ranks = len(self.index.keys) + rows
+        listed, places = self.index.find(keys)
+        ranks[listed] = places
         return 1 + ranks
+
+    def may_beat(self, rank: int, starts_of_rows: Keys, first_row: int) -> Indices:
+        """The rows of a chunk that may rank better, told without decoding them."""
+        by_row = np.arange(min(len(starts_of_rows), rank - len(self.index.keys) - first_row))
+        if not self.index.keys or len(by_row) == len(starts_of_rows):
+            return by_row
+        may_be_listed = self.index.least_places(starts_of_rows) < min(rank, len(self.index.keys))
+        may_be_listed[by_row] = True
+        return may_be_listed.nonzero()[0]
+
+
+class Lottery(Ranking):
+    """Where no order is known: ranks that pick the same sample from any order of the rows."""
+
+    def __init__(self) -> None:
+        super().__init__([])
+
+    def ranks(self, keys: Keys, rows: Indices) -> Indices:
+        return keys.loose_hashes() & (NO_RANK >> 1)
+
+    def may_beat(self, rank: int, starts_of_rows: Keys, first_row: int) -> Indices:
+        return (starts_of_rows.loose_hashes() & (NO_RANK >> 1) < rank).nonzero()[0]
 
 
 def frequency_of_rank(ranks: Indices) -> Doubles:

@@ -16,6 +16,7 @@ _COMMENT = re.compile(r"^\s*(#+\s+\S|\|\s*\S).*|\s+(\||#\s).*")
 _SEPARATOR = re.compile(r"\s*[,;\t]\s*")
 _LISTED = re.compile(r"""\t|([^\W\d]|["'>\]])\s*[,;]|[,;]\s*[^\W\d]{2}""")
 _ROWS_ABOVE_LIST = 5
+_MOST_UNUSED_ROWS = 1_000_000
 # A quoted word and then more, since [ and " are keys in many vocabularies.
 _JSON_START = re.compile(r"""\s*[\[{]\s*(["'])(\\.|(?!\1).)*\1\s*[,:\]]""")
 
@@ -34,6 +35,30 @@ def read_keys(source: Words) -> list[bytes]:
         name, lines = os.fspath(source), sheets.read_lines(source)
         source = _json_list(name, lines) or texts(name, filter(None, lines))
     return list(map(key_bytes, source))
+
+
+def read_vocab(source: Words | Mapping[str, int]) -> dict[int, bytes]:
+    """The word of each row number. Blank lines and unused indices leave numbers out."""
+    name, found = "vocab", source
+    if isinstance(source, str | os.PathLike):
+        name, lines = os.fspath(source), sheets.read_lines(source)
+        if (found := parse_json(name, lines)) is None:
+            texts(name, filter(None, lines))
+            return {row: key_bytes(line) for row, line in enumerate(lines) if line}
+    if isinstance(found, set | frozenset):
+        raise InputError(f"{name}: a set has no order. Pass a list.")
+    keys = list(map(key_bytes, texts(name, found)))
+    if not isinstance(found, Mapping):
+        return dict(enumerate(keys))
+    highest = _MOST_UNUSED_ROWS + len(keys)
+    for word, row in found.items():
+        if isinstance(row, bool) or not hasattr(row, "__index__") or not 0 <= row <= highest:
+            raise InputError(
+                f"{name}: {word!r} has {row!r:.40} where a row number up to {highest} should be."
+            )
+    if len(set(found.values())) < len(keys):
+        raise InputError(f"{name}: two words have the same number. It must give each word's row.")
+    return dict(sorted(zip(map(int, found.values()), keys, strict=True)))
 
 
 def parse_json(name: str, lines: list[str]) -> Any:

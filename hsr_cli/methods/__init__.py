@@ -9,12 +9,12 @@ from hsr_cli.options import FitOptions, check_choice, flag
 
 # The part of the evidence that the survey must collect. The stop words come with the most frequent
 # content words.
-Need = Literal["stop_words", "ranked_words", "moments", "weighted_moments"]
+Need = Literal["stop_words", "ranked_words", "moments", "weighted_moments", "projection"]
 
 CONTENT_WORDS = 1000  # predict the stop words, in the second step
 
-_SPELLING = ("key_prefix", "key_tags")
-_LISTS = ("language", "stopwords", "frequencies", *_SPELLING)
+_RANKING = ("language", "frequencies", "key_prefix", "key_tags")
+_LISTS = ("stopwords", *_RANKING)
 _REGRESSION = ("alpha", "alpha_stop", "one_step", *_LISTS)
 
 
@@ -27,7 +27,7 @@ class Method:
     content_words: int = CONTENT_WORDS
 
     def takes(self, option: str) -> bool:
-        return option == "keep" or option in self.options
+        return option in ("keep", "dims") or option in self.options
 
 
 METHODS = {
@@ -37,7 +37,7 @@ METHODS = {
     "abtt": Method("abtt", ("moments",), ("components",)),
     "cn": Method("conceptor", ("moments",)),
     "sb": Method("search_beta", ("moments",)),
-    "zipf": Method("zipf", ("weighted_moments",), ("language", "frequencies", *_SPELLING)),
+    "zipf": Method("zipf", ("weighted_moments",), _RANKING),
 }
 DEFAULT_METHOD = "hsr"
 
@@ -47,7 +47,10 @@ def check_options(methods: Sequence[str], options: FitOptions) -> None:
     for method in methods:
         check_choice("method", method, METHODS)
     for option in options.given():
-        if not any(METHODS[method].takes(option) for method in methods):
+        ranks_for_projection = options.dims and option in _RANKING
+        if not ranks_for_projection and not any(
+            METHODS[method].takes(option) for method in methods
+        ):
             users = ", ".join(name for name, other in METHODS.items() if other.takes(option))
             raise OptionError(
                 f"{flag(option)} does not apply to --method {', '.join(methods)}, only to {users}."

@@ -12,7 +12,7 @@ from hsr_cli.errors import FitError, counted
 from hsr_cli.formats.embedding import Chunk
 from hsr_cli.geometry import row_lengths, zero_rows
 from hsr_cli.lexicon.language import EnglishSigns
-from hsr_cli.lexicon.order import Ranking
+from hsr_cli.lexicon.order import NO_RANK, Ranking
 from hsr_cli.lexicon.spelling import Spelling
 from hsr_cli.methods.evidence import Moments
 from hsr_cli.scratch import scratch
@@ -83,32 +83,61 @@ class ListedRows:
 
 
 class FrequentRows:
-    """The rows of the most frequent keys: those of the ranking, then others in the file's order."""
+    """The first rows of the `count` best-ranked keys."""
 
-    def __init__(self, ranking: Ranking, count: int, except_keys: Iterable[bytes] = ()) -> None:
+    def __init__(
+        self, ranking: Ranking, count: int, dims: int, except_keys: Iterable[bytes] = ()
+    ) -> None:
         """`except_keys` are in lower case, and match in any."""
-        self._ranking, self._count, self._except = ranking, count, set(except_keys)
-        self._wanted = ranking.index
-        self._best: dict[bytes, tuple[int, Vectors]] = {}
+        self._ranking, self._except = ranking, set(except_keys)
+        self._slot_of_key: dict[bytes, int] = {}
+        self._keys, self._ranks = [b""] * count, np.full(count, NO_RANK)
+        self._values = np.empty((count, dims), np.float32)
+        self._worst = NO_RANK
 
     def gather(self, chunk: Chunk) -> tuple[Indices, KeyedRows]:
-        is_full = len(self._best) >= self._count
-        rows = self._wanted.candidates(chunk.starts_of_rows) if is_full else np.arange(len(chunk))
-        return chunk.first_row + rows, _decoded(chunk, rows)
+        """`_worst` may be out of date, which only lets in rows that `add` turns away."""
+        rows = self._ranking.may_beat(self._worst, chunk.starts_of_rows, chunk.first_row)
+        if not len(rows):
+            return rows, _decoded(chunk, rows)
+        block = chunk.block if len(rows) == len(chunk) else chunk.decode(rows)
+        ranks = self._ranking.ranks(block.keys, chunk.first_row + rows)
+        return ranks, (block.keys.to_list(), block.values)
 
     def add(self, gathered: tuple[Indices, KeyedRows]) -> None:
-        for row, key, vector in zip(gathered[0].tolist(), *gathered[1], strict=True):
-            if key not in self._best and key.lower() not in self._except:
-                self._best[key] = self._ranking.rank(key, row), vector.copy()
-        if len(self._best) > 1.5 * self._count:
-            self._best = self.best()
-            last = max(rank for rank, _ in self._best.values())
-            if 2 * last < len(self._wanted.keys):
-                self._wanted = KeyIndex(self._wanted.keys[:last])
+        ranks, (keys, values) = gathered
+        new: dict[bytes, int] = {}
+        for row in (ranks < self._worst).nonzero()[0].tolist():
+            if keys[row] not in self._slot_of_key and keys[row].lower() not in self._except:
+                new.setdefault(keys[row], row)
+        if not new:
+            return
+        rows, count = np.array(list(new.values())), len(self._ranks)
+        is_kept = np.zeros(count + len(rows), np.bool_)
+        is_kept[np.r_[self._ranks, ranks[rows]].argsort(kind="stable")[:count]] = True
+        slots, rows = (~is_kept[:count]).nonzero()[0], rows[is_kept[count:]]
+        for slot, row in zip(slots.tolist(), rows.tolist(), strict=True):
+            if self._ranks[slot] != NO_RANK:
+                del self._slot_of_key[self._keys[slot]]
+            self._keys[slot], self._slot_of_key[keys[row]] = keys[row], slot
+        self._ranks[slots], self._values[slots] = ranks[rows], values[rows]
+        self._worst = int(self._ranks.max())
 
-    def best(self) -> dict[bytes, tuple[int, Vectors]]:
-        """Each key's rank and vector, the most frequent first."""
-        return dict(sorted(self._best.items(), key=lambda item: item[1][0])[: self._count])
+    @cached_property
+    def _slots(self) -> Indices:
+        return self._ranks.argsort(kind="stable")[: len(self._slot_of_key)]
+
+    @cached_property
+    def keys(self) -> list[bytes]:
+        """The most frequent first, as in `ranks` and `vectors`."""
+        return [self._keys[slot] for slot in self._slots.tolist()]
+
+    @property
+    def ranks(self) -> Indices:
+        return self._ranks[self._slots]
+
+    def vectors(self, part: slice = slice(None)) -> Vectors:
+        return self._values[self._slots[part]]
 
 
 class WordSample:

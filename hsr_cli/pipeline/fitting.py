@@ -1,6 +1,7 @@
 """Fit methods to what a survey collected."""
 
 import importlib
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -9,7 +10,9 @@ import numpy as np
 from hsr_cli.block import Block, Doubles, Keys, Vectors
 from hsr_cli.errors import FitError, counted, quoted
 from hsr_cli.formats.embedding import Embedding
-from hsr_cli.methods import CONTENT_WORDS, METHODS, Need
+from hsr_cli.geometry import first_non_finite_row
+from hsr_cli.lexicon.order import Lottery, frequency_of_rank
+from hsr_cli.methods import CONTENT_WORDS, METHODS, Need, projection
 from hsr_cli.methods.evidence import RANKED_WORDS, Moments, Predictors, RankedWords
 from hsr_cli.options import FitOptions
 from hsr_cli.pipeline.collectors import Duplicates, FrequentRows, ListedRows, MomentSums
@@ -19,6 +22,8 @@ from hsr_cli.transform import Settings, Transform
 
 # For a mark that a list of word counts leaves out. Commas and full stops are among the first ten.
 _PUNCTUATION_RANK = 10
+_MOST_KEPT = 1000
+_ROWS_AT_ONCE = 2000
 
 
 @dataclass
@@ -53,7 +58,23 @@ class Survey:
         if not fitted.is_finite():
             raise FitError(f"the vectors are too short or too long for --method {method}.")
         settings = self._settings(method) | fitted.settings
-        return replace(fitted, method=method, settings=settings, kept_keys=self._facts.kept_keys)
+        fitted = replace(fitted, method=method, settings=settings)
+        if dims := self._options.dims:
+            fitted = replace(fitted, projection=projection.fit(self._denoised(fitted), dims))
+        return replace(fitted, kept_keys=self._facts.kept_keys)
+
+    def _denoised(self, fitted: Transform) -> Iterator[tuple[Vectors, Doubles]]:
+        """The frequent rows and their weights, a part at a time."""
+        frequent = self._found.frequent["projection"]
+        weights = projection.weight_of_frequency(frequency_of_rank(frequent.ranks))
+        if isinstance(self._facts.any_ranking, Lottery):
+            weights[:] = 1
+        for start in range(0, len(weights), _ROWS_AT_ONCE):
+            part = slice(start, start + _ROWS_AT_ONCE)
+            block = fitted.denoise(Block(Keys.of(frequent.keys[part]), frequent.vectors(part)))
+            if first_non_finite_row(block.values) is not None:
+                raise FitError("the vectors are too long for --dims.")
+            yield block.values, weights[part]
 
     def _settings(self, method: str) -> Settings:
         settings: Settings = {}
@@ -68,12 +89,17 @@ class Survey:
         return settings
 
     def warnings(self) -> list[str]:
-        absent = [key for key in self._facts.kept_keys if key not in self._kept]
-        if not absent:
-            return []
-        return [
-            f"--keep lists {counted(len(absent), 'key')} not in it, such as {quoted(absent[0])}"
-        ]
+        listed, found = self._facts.kept_keys, []
+        if absent := [key for key in listed if key not in self._kept]:
+            found += [
+                f"--keep lists {counted(len(absent), 'key')} not in it, such as {quoted(absent[0])}"
+            ]
+        if len(listed) > _MOST_KEPT:
+            found += [
+                f"--keep leaves its {len(listed):,} keys as they are, not denoised. To write only "
+                "those words, use --vocab"
+            ]
+        return found
 
     def stop_vectors(self) -> Doubles:
         listed = set(self._facts.stop_keys())
@@ -88,31 +114,29 @@ class Survey:
         witnesses = Witnesses.of(certain, spelled, self._content[:CONTENT_WORDS])
         return StopRows([*self._facts.any_case_stop_keys(), *marks], witnesses)
 
-    def _most_frequent(self, need: Need) -> dict[bytes, tuple[int, Vectors]]:
-        best, facts = self._found.frequent[need].best(), self._facts
-        if facts.has_frequencies and facts.ranking.index.places.keys().isdisjoint(best):
+    def _most_frequent(self, need: Need) -> FrequentRows:
+        best, facts = self._found.frequent[need], self._facts
+        if facts.has_frequencies and facts.ranking.index.places.keys().isdisjoint(best.keys):
             raise FitError("none of its content words is in the --frequencies list.")
         return best
 
     @cached_property
     def _content(self) -> Vectors:
-        vectors = [vector for _, vector in self._most_frequent("stop_words").values()]
-        return np.array(vectors, np.float32).reshape(-1, self._source.shape.dims)
+        return self._most_frequent("stop_words").vectors()
 
     def predictors(self) -> Predictors:
         return Predictors(self.stop_vectors(), self._content.astype(np.float64))
 
     def ranked_words(self) -> RankedWords:
         best, ranking = self._most_frequent("ranked_words"), self._facts.ranking
-        ranks, vectors = zip(*best.values(), strict=True)
         pairs = list(enumerate(ranking.index.keys[:RANKED_WORDS], 1))
         if self._facts.unlisted_rows_have_ranks:
-            pairs += zip(ranks, best, strict=True)
+            pairs += zip(best.ranks.tolist(), best.keys, strict=True)
         if self._facts.has_frequencies:
             marks = (key for key in self._facts.punctuation_keys() if key not in ranking.index)
             pairs += ((_PUNCTUATION_RANK, key) for key in marks)
         rank_of_key = {key: rank for rank, key in pairs if rank < RANKED_WORDS}
-        return RankedWords(np.array(vectors), np.array(ranks), rank_of_key)
+        return RankedWords(best.vectors(), best.ranks, rank_of_key)
 
     def unit_moments(self) -> Moments:
         return self._found.sums["ranked_words"].moments

@@ -4,21 +4,17 @@ Each opens its outputs first, so that one that cannot be written is found before
 """
 
 import time
-from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 
-from hsr_cli.formats import Format
-from hsr_cli.formats.embedding import Embedding
-from hsr_cli.formats.writing import Target, formats_named, open_writer, output_format
-from hsr_cli.io.output import Output, refuse_overwriting
-from hsr_cli.limits import MAX_ROWS
+from hsr_cli.formats.embedding import Embedding, Shape
+from hsr_cli.io.output import Outputs
 from hsr_cli.methods import check_options
 from hsr_cli.options import FitOptions, ReadOptions, WriteOptions
 from hsr_cli.pipeline import model_file
-from hsr_cli.pipeline.collectors import Duplicates
+from hsr_cli.pipeline.delivery import Delivered, Delivery
 from hsr_cli.pipeline.passes import Progress, Reader, reading
-from hsr_cli.pipeline.rewriting import Rewriting, shape_after
-from hsr_cli.pipeline.steps import steps_of
 from hsr_cli.pipeline.survey import fit_method
 from hsr_cli.transform import Settings, Transform
 
@@ -33,7 +29,12 @@ class Summary:
     output_format: str
     rows: int
     dimensions: int
+    output_rows: int | None
+    output_dimensions: int
+    dtype: str
     duplicates: int
+    missing: list[str]
+    escaped_keys: int
     method: str | None
     settings: Settings
     seconds: float
@@ -52,81 +53,69 @@ class Job:
         self, method: str, options: FitOptions, write: WriteOptions, model: str | None = None
     ) -> Summary:
         check_options([method], options)
-        named = formats_named(self.input, self.output, write.to)
-        refuse_overwriting([self.output, *filter(None, [model])], [self.input, *options.files()])
-        with ExitStack() as stack:
-            model_output = model and stack.enter_context(Output(model))
-            output = stack.enter_context(Output(self.output))
-            reader = stack.enter_context(reading(self.input, self.read, self.progress))
-            transform, survey = fit_method(reader, method, options, will_reread=True)
-            if model_output:
-                model_output.write(model_file.encode(transform))
-            format, duplicates = self._write(reader, transform, output, named, write)
-        return self._summary(reader.source, format, transform, duplicates, survey.warnings())
+        with Outputs([self.input, *options.files(), *write.files()]) as outputs:
+            delivery = Delivery(outputs, self.input, self.output, write)
+            model_output = model and outputs.file(model)
+            with self._reading(outputs) as reader:
+                delivery.check(reader.source)
+                transform, survey = fit_method(reader, method, options, will_reread=True)
+                if model_output:
+                    model_output.write(model_file.encode(transform))
+                delivered = delivery.write(reader, transform)
+        return self._summary(reader.source, delivered, transform, survey.warnings())
 
     def fit(self, method: str, options: FitOptions) -> Summary:
         check_options([method], options)
-        refuse_overwriting([self.output], [self.input, *options.files()])
-        with Output(self.output) as output, reading(self.input, self.read, self.progress) as reader:
-            transform, survey = fit_method(reader, method, options, will_reread=False)
+        with Outputs([self.input, *options.files()]) as outputs:
+            output = outputs.file(self.output)
+            with self._reading(outputs) as reader:
+                transform, survey = fit_method(reader, method, options, will_reread=False)
             output.write(model_file.encode(transform))
-        return self._summary(
-            reader.source, "model", transform, survey.duplicates, survey.warnings()
-        )
+        delivered = Delivered("model", Shape(None, transform.output_dims), survey.duplicates)
+        return self._summary(reader.source, delivered, transform, survey.warnings())
 
     def apply(self, model: str | None, write: WriteOptions) -> Summary:
         """With no model, convert."""
-        named = formats_named(self.input, self.output, write.to)
-        refuse_overwriting([self.output], [self.input, *filter(None, [model])])
-        transform = None if model is None else model_file.load(model)
-        with Output(self.output) as output, reading(self.input, self.read, self.progress) as reader:
-            format, duplicates = self._write(reader, transform, output, named, write)
-        return self._summary(reader.source, format, transform, duplicates, [])
+        with Outputs([self.input, *filter(None, [model]), *write.files()]) as outputs:
+            delivery = Delivery(outputs, self.input, self.output, write)
+            transform = None if model is None else model_file.load(model)
+            with self._reading(outputs) as reader:
+                delivered = delivery.write(reader, transform)
+        return self._summary(reader.source, delivered, transform, [])
 
-    def _write(
-        self,
-        reader: Reader,
-        transform: Transform | None,
-        output: Output,
-        named: list[Format],
-        write: WriteOptions,
-    ) -> tuple[str, Duplicates]:
-        source = reader.source
-        format, steps = output_format(source, named), steps_of(source.name, transform)
-        shape = shape_after(steps, source.shape)
-        rows = source.rows or min(source.shape.rows or 0, source.limit or MAX_ROWS)
-        if source.rows is None and format.states_rows:
-            # A header's count can be mended in a file, but not once it is down a pipe.
-            # Only `apply` takes that risk, to keep its promise not to copy a piped input.
-            is_risky = output.is_stream and not (source.is_pipe and transform)
-            if not rows or is_risky:
-                rows = reader.scan("counting", [], will_reread=True)
-        writer = open_writer(
-            format, Target(output, replace(shape, rows=rows), write.digits, source)
-        )
-        duplicates = Duplicates()
-        collectors = Rewriting(steps, writer), duplicates
-        writer.finish(reader.scan("writing", collectors, will_reread=False))
-        return format.name, duplicates
+    @contextmanager
+    def _reading(self, outputs: Outputs) -> Iterator[Reader]:
+        with reading(self.input, self.read, self.progress) as reader:
+            outputs.protect(reader.source.side_files)
+            yield reader
 
     def _summary(
         self,
         source: Embedding,
-        output_format: str,
+        delivered: Delivered,
         transform: Transform | None,
-        duplicates: Duplicates,
         warnings: list[str],
     ) -> Summary:
         return Summary(
             input=source.name,
             output=self.output,
             format=source.format.name,
-            output_format=output_format,
+            output_format=delivered.format,
             rows=source.rows or 0,
             dimensions=source.shape.dims,
-            duplicates=len(duplicates.rows),
+            output_rows=delivered.shape.rows,
+            output_dimensions=delivered.shape.dims,
+            dtype=delivered.shape.dtype,
+            duplicates=len(delivered.duplicates.rows),
+            missing=delivered.missing,
+            escaped_keys=delivered.counts["escaped_keys"],
             method=transform.method if transform else None,
             settings=transform.settings if transform else {},
             seconds=round(time.perf_counter() - self.started, 3),
-            warnings=[*source.warnings.values(), *duplicates.warnings(), *warnings],
+            warnings=[
+                *source.warnings.values(),
+                *delivered.duplicates.warnings(),
+                *warnings,
+                *delivered.warnings,
+            ],
         )

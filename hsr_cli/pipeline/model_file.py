@@ -33,6 +33,8 @@ def encode(transform: Transform) -> bytes:
     entries |= _key_entries("kept", transform.kept_keys)
     if rule := transform.length_rule:
         entries |= _key_entries("length", rule.keys) | {"lengths": rule.lengths}
+    if transform.projection is not None:
+        entries["projection"] = transform.projection
     # Without this list, a damaged name would look like an optional part left out.
     entries["entries"] = sorted(entries)
     file = io.BytesIO()
@@ -69,6 +71,7 @@ def _decode(entries: Mapping[str, Any]) -> Transform:
         stop_rows=_stop_rows(entries, dims) if "special_keys" in entries else None,
         kept_keys=_keys(entries, "kept"),
         length_rule=_length_rule(entries, dims) if "lengths" in entries else None,
+        projection=_projection(entries, dims) if "projection" in entries else None,
         method=str(entries["method"]),
         settings=dict(json.loads(str(entries["settings"]))),
     )
@@ -86,6 +89,10 @@ def _affine(entries: Mapping[str, Any], name: str, dims: int) -> Affine:
     shapes = {"matrix": (dims, rank), "right": (rank, dims), "shift": (dims,)}
     parts = {part: f"{name}_{part}" for part in shapes if f"{name}_{part}" in entries}
     return Affine(**{part: _floats(entries, entry, *shapes[part]) for part, entry in parts.items()})
+
+
+def _projection(entries: Mapping[str, Any], dims: int) -> Vectors:
+    return _floats(entries, "projection", dims, min(max(1, entries["projection"].shape[1]), dims))
 
 
 def _stop_rows(entries: Mapping[str, Any], dims: int) -> StopRows:

@@ -31,8 +31,9 @@ class Rewriting:
     writer: Writer
 
     def gather(self, chunk: Chunk) -> Any:
-        origins = np.arange(chunk.first_row, chunk.first_row + len(chunk))
-        return self.writer.prepare(block_after(self.steps, replace(chunk.block, origins=origins)))
+        return self.writer.prepare(
+            block_after(self.steps, replace(chunk.block, origins=chunk.row_numbers))
+        )
 
     def add(self, gathered: Any) -> None:
         self.writer.add(gathered)

@@ -1,12 +1,12 @@
 """What can be done to rows between reading and writing. Each step maps shapes and blocks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
 
-from hsr_cli.block import Block
-from hsr_cli.errors import InputError, ModelError, quoted
+from hsr_cli.block import Block, KeyIndex, Vectors
+from hsr_cli.errors import InputError, ModelError, OutputError, quoted
 from hsr_cli.formats.embedding import Shape
 from hsr_cli.geometry import first_non_finite_row
 from hsr_cli.scratch import scratch
@@ -35,11 +35,65 @@ class Denoise:
 
     def apply(self, block: Block) -> Block:
         out = scratch("denoised", np.float32, *block.values.shape)
-        return _finite(self.name, self.transform.apply(block, out))
+        return _finite(self.name, self.transform.denoise(block, out))
+
+
+@dataclass(frozen=True)
+class Project:
+    name: str
+    matrix: Vectors
+
+    def shape(self, before: Shape) -> Shape:
+        return replace(before, dims=self.matrix.shape[1])
+
+    def apply(self, block: Block) -> Block:
+        out = scratch("projected", np.float32, len(block.keys), self.matrix.shape[1])
+        with np.errstate(over="ignore", invalid="ignore"):
+            np.matmul(block.values, self.matrix, out=out)
+        return _finite(self.name, replace(block, values=out))
+
+
+@dataclass(frozen=True)
+class Select:
+    wanted: KeyIndex
+
+    def shape(self, before: Shape) -> Shape:
+        return replace(before, rows=None)
+
+    def apply(self, block: Block) -> Block:
+        rows = self.wanted.find(block.keys)[0]
+        return Block(block.keys.take(rows), block.values[rows], block.origins[rows])
+
+
+@dataclass(frozen=True)
+class Cast:
+    name: str
+    dtype: str
+
+    def shape(self, before: Shape) -> Shape:
+        return replace(before, dtype=self.dtype)
+
+    def apply(self, block: Block) -> Block:
+        if self.dtype == block.values.dtype:
+            return block
+        limits = np.finfo(self.dtype)
+        largest = np.maximum(block.values.max(axis=1), -block.values.min(axis=1))
+        with np.errstate(over="ignore"):
+            stored = largest.astype(self.dtype)
+        for row in (np.isinf(stored) | ((stored == 0) & (largest > 0))).nonzero()[0]:
+            raise OutputError(
+                f"{self.name}: the vector of {quoted(block.keys[row])} does not fit {self.dtype}: "
+                f"its largest value is {largest[row]:.4g}, outside {limits.smallest_subnormal:.0e} "
+                f"to {limits.max:.0f}. Use --dtype float32."
+            )
+        return replace(block, values=block.values.astype(self.dtype))
 
 
 def steps_of(name: str, transform: Transform | None) -> list[Step]:
-    return [Denoise(name, transform)] if transform else []
+    if transform is None:
+        return []
+    projecting = [] if transform.projection is None else [Project(name, transform.projection)]
+    return [Denoise(name, transform), *projecting]
 
 
 def _finite(name: str, result: Block) -> Block:

@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from hsr_cli.block import Doubles
-from hsr_cli.errors import FitError
+from hsr_cli.errors import FitError, OptionError
 from hsr_cli.formats.embedding import Chunk
 from hsr_cli.methods import METHODS
 from hsr_cli.methods.evidence import RANKED_WORDS, tempered_frequency
+from hsr_cli.methods.projection import MAX_DIMS, PROJECTION_WORDS
 from hsr_cli.options import FitOptions
 from hsr_cli.pipeline.collectors import FrequentRows, ListedRows, MomentSums
 from hsr_cli.pipeline.fitting import Findings, Survey
@@ -22,6 +23,12 @@ from hsr_cli.transform import Transform
 class Plan:
     def __init__(self, reader: Reader, options: FitOptions, methods: Sequence[str]) -> None:
         self._reader, self._options = reader, options
+        if (width := reader.source.shape.dims) < (options.dims or 0):
+            raise OptionError(
+                f"--dims {options.dims} is more than the {width} of {reader.source.name}."
+            )
+        if options.dims and width > MAX_DIMS:
+            raise FitError(f"{width} dimensions; --dims takes at most {MAX_DIMS}.")
         self.facts = WordFacts(reader, options)
         self.ruled_out = {name: why for name in methods if (why := self.obstacle(name))}
         self.methods = [name for name in methods if name not in self.ruled_out]
@@ -64,10 +71,15 @@ class Plan:
             spellings = facts.any_case_stop_keys()
             found.stop = ListedRows([*spellings, *facts.stop_keys()], ignore_case=True)
             count = max(METHODS[method].content_words for method in self.methods)
-            found.frequent["stop_words"] = FrequentRows(facts.content_ranking(), count, spellings)
+            found.frequent["stop_words"] = FrequentRows(
+                facts.content_ranking(), count, dims, spellings
+            )
         if "ranked_words" in needs:
-            found.frequent["ranked_words"] = FrequentRows(facts.ranking, RANKED_WORDS)
+            found.frequent["ranked_words"] = FrequentRows(facts.ranking, RANKED_WORDS, dims)
             found.sums["ranked_words"] = MomentSums(dims, self._tempered, of_units=True)
+        if self._options.dims:
+            rows = min(PROJECTION_WORDS, self._reader.source.rows or PROJECTION_WORDS)
+            found.frequent["projection"] = FrequentRows(facts.any_ranking, rows, dims)
         if "weighted_moments" in needs:
             found.sums["weighted_moments"] = MomentSums(dims, facts.frequencies)
         if "moments" in needs:
@@ -76,7 +88,7 @@ class Plan:
 
     def _tempered(self, chunk: Chunk) -> Doubles:
         ranking = self.facts.ranking
-        ranks = ranking.ranks(chunk.block.keys, chunk.first_row)
+        ranks = ranking.ranks(chunk.block.keys, chunk.row_numbers)
         has_rank = self.facts.unlisted_rows_have_ranks | (ranks <= len(ranking.index.keys))
         return tempered_frequency(ranks) * has_rank
 

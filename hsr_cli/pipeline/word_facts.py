@@ -153,6 +153,13 @@ class WordFacts:
             "Give word counts with --frequencies."
         )
 
+    @cached_property
+    def any_ranking(self) -> Ranking:
+        try:
+            return self.ranking
+        except FitError:
+            return order.Lottery()
+
     def content_ranking(self) -> Ranking:
         """English is always ranked by the bundled list, so that its rows' order does not matter."""
         if self._frequencies is not None:
@@ -176,7 +183,7 @@ class WordFacts:
 
     def frequencies(self, chunk: Chunk) -> Doubles:
         """Each row's frequency, up to a common factor. A key that a list lacks has 0."""
-        ranks = self.ranking.ranks(chunk.block.keys, chunk.first_row)
+        ranks = self.ranking.ranks(chunk.block.keys, chunk.row_numbers)
         listed, counts = len(self.ranking.index.keys), self._count_of_place
         found = (
             order.frequency_of_rank(ranks)

@@ -1,0 +1,126 @@
+"""How a spreadsheet, pandas or R wrote a table, as its first lines show."""
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from hsr_cli.block import key_bytes, key_text
+from hsr_cli.errors import InputError
+from hsr_cli.formats.sample import ROWS_SAMPLED, Sample
+from hsr_cli.formats.text_rows import NUMBER
+
+_SEPARATORS = ";\t|, "  # Semicolons and tabs come first, since their files may have decimal commas.
+_LINES_SAMPLED = 3 * ROWS_SAMPLED
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    dims: int = 0
+    lines_above: int = 0  # a title and the columns' names
+    names: list[str] = field(default_factory=list)  # of the key's column and then the values'
+    numbers_rows: bool = False  # in a column before the keys
+
+    def cells(self, line: bytes) -> list[str]:
+        """Raises csv.Error. Cells that are empty at the line's end do not count."""
+        try:
+            cells = self._split(line)
+        except csv.Error:
+            cells = self._split(self._from_r(line))
+        while len(cells) > 1 and not cells[-1].strip():
+            cells.pop()
+        return cells
+
+    def _split(self, line: bytes) -> list[str]:
+        return next(csv.reader([key_text(line)], delimiter=self.separator, strict=True))
+
+    def _from_r(self, line: bytes) -> bytes:
+        """R's write.table puts a backslash before a quotation mark, where others double it."""
+        return re.sub(rb'\\"(?!%s|$)' % re.escape(self.separator.encode()), b'""', line)
+
+    def leaves_quote_open(self, line: bytes) -> bool:
+        return line.count(b'"') % 2 == 1 and self._from_r(line).count(b'"') % 2 == 1
+
+
+def as_number(cell: str) -> bytes:
+    return key_bytes(cell.strip().replace(",", "."))
+
+
+def dialect_of(sample: Sample) -> Dialect | None:
+    """None for plain rows between blanks, which the text formats read."""
+    lines = (line.rstrip(b"\r") for line in sample.whole_lines)
+    numbered = list(islice((pair for pair in enumerate(lines) if pair[1].strip()), _LINES_SAMPLED))
+    for separator in _SEPARATORS:
+        dialect = Dialect(separator)
+        rows = [(n, cells) for n, line in numbered if any(cells := _tried(dialect, line))]
+        if found := _measured(dialect, rows):
+            data = [cells for number, cells in rows if number >= found.lines_above]
+            has_commas = any("," in cell for cells in data for cell in cells[-found.dims :])
+            are_quoted = all(line[:1] == b'"' for n, line in numbered if n >= found.lines_above)
+            if separator in " \t" and not (found.names or are_quoted or has_commas):
+                return None
+            return _with_key_column(sample.name, found, data)
+    return None
+
+
+def _tried(dialect: Dialect, line: bytes) -> list[str]:
+    try:
+        return dialect.cells(line)
+    except csv.Error:  # A damaged row must not pass for a title.
+        return key_text(line).split(dialect.separator)
+
+
+def _values_in(cells: list[str]) -> int:
+    """How many numbers end the row, after its first cell."""
+    numbers = (as_number(cell) for cell in reversed(cells[1:]))
+    return next((n for n, x in enumerate(numbers) if not NUMBER.fullmatch(x)), len(cells) - 1)
+
+
+def _measured(dialect: Dialect, rows: list[tuple[int, list[str]]]) -> Dialect | None:
+    """Most rows must end in as many numbers. Above the first of those stand titles and names."""
+    counts = [_values_in(cells) for _, cells in rows]
+    commonest = Counter(filter(None, counts)).most_common(1)
+    if not commonest:
+        return None
+    dims = commonest[0][0]
+    names: list[str] = []
+    fractions = any(_has_fraction(cells[-dims:]) for _, cells in rows)
+    for place, (number, cells) in enumerate(rows):
+        if _are_names(cells, dims, fractions) and not names:
+            names = ["", *cells][-dims - 1 :]
+        elif names or len(cells) > dims or _has_fraction(cells[1:]):  # else a title
+            is_table = 2 * counts[place:].count(dims) > len(counts[place:])
+            return (
+                replace(dialect, dims=dims, lines_above=number, names=names) if is_table else None
+            )
+    return None
+
+
+def _has_fraction(cells: list[str]) -> bool:
+    return any(NUMBER.fullmatch(number) and b"." in number for number in map(as_number, cells))
+
+
+def _are_names(cells: list[str], dims: int, above_fractions: bool) -> bool:
+    """Words, or 0 1 2 … where no vector would be that."""
+    if not dims <= len(cells) <= dims + 2:
+        return False
+    last = [cell.strip() for cell in cells[-dims:]]
+    if last in ([*map(str, range(dims))], [*map(str, range(1, dims + 1))]):
+        return len(cells) == dims or (not cells[0] and dims > 1) or (dims > 2 and above_fractions)
+    return len(set(last)) == dims and not any(NUMBER.fullmatch(as_number(cell)) for cell in last)
+
+
+def _with_key_column(name: str, dialect: Dialect, data: list[list[str]]) -> Dialect:
+    """pandas and R put row numbers before the words unless they are told not to."""
+    widths = Counter(len(cells) - dialect.dims for cells in data)
+    firsts = [cells[0] for cells in data]
+    if widths.most_common(1)[0][0] == 2 and all(map(str.isdecimal, firsts)):
+        return replace(dialect, numbers_rows=True)
+    are_numbers = len(data) > 1 and all(NUMBER.fullmatch(as_number(key)) for key in firsts)
+    if are_numbers and 2 * sum(b"." in as_number(key) for key in firsts) > len(firsts):
+        raise InputError(
+            f"{name}: the rows have values but no words. Put those in the first column."
+        )
+    return dialect

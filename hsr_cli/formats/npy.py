@@ -1,0 +1,190 @@
+"""NumPy's .npy: a header, then a matrix. Its keys lie beside it in NAME.keys.txt, one a line."""
+
+import codecs
+import io
+import os
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from numpy.lib import format as npy_format
+
+from hsr_cli.block import Block, Bytes, Indices, Keys
+from hsr_cli.errors import InputError, OptionError, OutputError, counted, quoted
+from hsr_cli.formats.arrays import ArrayEmbedding, checked_block
+from hsr_cli.formats.cutting import StreamedEmbedding
+from hsr_cli.formats.embedding import Chunk, Embedding, Shape
+from hsr_cli.formats.sample import Sample
+from hsr_cli.formats.writing import StreamWriter, Target, Writer
+from hsr_cli.io.compression import codec_of_name
+from hsr_cli.io.content import open_content
+from hsr_cli.limits import MAX_KEY_BYTES
+
+TAKES_KEYS = True
+
+
+def sniff(sample: Sample) -> bool:
+    return sample.head.startswith(npy_format.MAGIC_PREFIX)
+
+
+def keys_path(path: str) -> str:
+    """matrix.npy and matrix.npy.gz both have matrix.keys.txt."""
+    stem = os.path.splitext(path)[0] if codec_of_name(path) else path
+    return (stem[:-4] if stem.lower().endswith(".npy") else stem) + ".keys.txt"
+
+
+def read(sample: Sample) -> Embedding:
+    name, head = sample.name, io.BytesIO(sample.head)
+    try:
+        is_first_version = npy_format.read_magic(head) == (1, 0)
+        read_header = (
+            npy_format.read_array_header_1_0
+            if is_first_version
+            else npy_format.read_array_header_2_0
+        )
+        shape, by_columns, dtype = read_header(head)
+    except Exception as error:  # numpy passes on whatever Python's tokenizer raises.
+        raise InputError(f"{name}: its NumPy header is damaged ({error}).") from error
+    if len(shape) != 2 or min(shape) < 0 or dtype.kind not in "fiu":
+        raise InputError(f"{name}: expected a matrix of numbers, found {dtype} with shape {shape}.")
+    keys = _KeyFile(sample, shape[0])
+    stored = Shape(shape[0], shape[1], "float16" if dtype.name == "float16" else "float32")
+    embedding = (
+        _mapped(sample, keys) if by_columns else _Matrix(sample, stored, head.tell(), dtype, keys)
+    )
+    embedding.shape, embedding.side_files = stored, [keys.path]
+    embedding.stamps += filter(None, [keys.stamp])
+    return embedding
+
+
+def write(target: Target) -> Writer:
+    return _Writer(target)
+
+
+class _KeyFile:
+    def __init__(self, sample: Sample, rows: int) -> None:
+        self.path = sample.options.keys or keys_path(sample.content.path)
+        self._matrix, self._rows = sample.name, rows
+        if not sample.options.keys and not os.path.exists(self.path):
+            where = "" if sample.content.stream.is_pipe else f" put them in {self.path}, or"
+            raise InputError(
+                f"{sample.name}: this is a NumPy array with no words;{where} name a file of them "
+                "with --keys, one a line."
+            )
+        content = open_content(self.path, None, lambda _: True, sample.closing)
+        self._stream, self.stamp = content.stream, content.stamp
+        if self._stream.head(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+            raise InputError(f"{self.path}: this is UTF-16 text; save it as UTF-8.")
+
+    def rewind(self, will_reread: bool) -> None:
+        start = len(codecs.BOM_UTF8) * (self._stream.head(3) == codecs.BOM_UTF8)
+        self._stream.rewind(will_reread=will_reread).read(start)
+        self._lines, self._taken = self._read_lines(), 0
+
+    def _read_lines(self) -> Any:
+        rest = b""
+        while data := self._stream.read(1 << 16):
+            *lines, rest = (rest + data).replace(b"\r\n", b"\n").split(b"\n")
+            if len(rest) > MAX_KEY_BYTES:
+                raise InputError(f"{self.path}: a key is longer than {MAX_KEY_BYTES} bytes.")
+            yield from lines
+        if rest:
+            yield rest
+
+    def take(self, count: int) -> list[bytes]:
+        """Blank lines may follow the last key."""
+        keys = list(islice(self._lines, count))
+        found = self._taken = self._taken + len(keys)
+        if found == self._rows:
+            found += max((place for place, line in enumerate(self._lines, 1) if line), default=0)
+        if len(keys) < count or found > self._rows:
+            raise InputError(
+                f"{self._matrix}: {counted(self._rows, 'row')}, but {self.path} has "
+                f"{counted(found, 'key')}."
+            )
+        return keys
+
+
+def _mapped(sample: Sample, keys: _KeyFile) -> Embedding:
+    """A matrix that is stored by columns, as pandas gives them, cannot be read as a stream."""
+    content = sample.content
+    if content.read_at is None or content.path == "-":
+        raise InputError(f"{sample.name}: it is stored by columns, so it must be an unpacked file.")
+    try:
+        values = np.load(content.path, mmap_mode="r")
+    except ValueError as error:
+        raise InputError(f"{sample.name}: the matrix is cut short.") from error
+    keys.rewind(will_reread=False)
+    embedding = ArrayEmbedding(sample.name, keys.take(len(values)), values, sample.options.limit)
+    embedding.key_objects = None
+    embedding.stamps += filter(None, [content.stamp])
+    return embedding
+
+
+@dataclass
+class _MatrixChunk(Chunk):
+    name: str
+    first_row: int
+    starts_of_rows: Keys
+    values: Any
+
+    def decode(self, rows: Indices | None = None) -> Block:
+        return checked_block(self.name, self.starts_of_rows, self.values, rows)
+
+
+class _Matrix(StreamedEmbedding):
+    def __init__(self, sample: Sample, shape: Shape, body: int, dtype: Any, keys: _KeyFile) -> None:
+        super().__init__(sample, shape, body)
+        self._dtype, self._keys = dtype, keys
+
+    def _rewind(self, will_reread: bool) -> None:
+        super()._rewind(will_reread)
+        self._keys.rewind(will_reread)
+
+    def _cut(self, data: Bytes, size: int, first_row: int, most_rows: int) -> tuple[Chunk, int]:
+        row_bytes = self.shape.dims * self._dtype.itemsize
+        rows = min(most_rows, size // row_bytes)
+        if first_row + rows > (self.shape.rows or 0):
+            raise self._wrong_size()
+        values = data[: rows * row_bytes].view(self._dtype).reshape(rows, self.shape.dims)
+        keys = Keys.of(self._keys.take(rows))
+        return _MatrixChunk(self.name, first_row, keys, values), rows * row_bytes
+
+    def _ending(self, rest: bytes, row: int) -> bytes:
+        raise self._wrong_size()
+
+    def _wrong_size(self) -> InputError:
+        return InputError(
+            f"{self.name}: its size does not fit the {self.shape.rows} rows of its header. "
+            "The download may be cut short."
+        )
+
+
+class _Writer(StreamWriter):
+    def __init__(self, target: Target) -> None:
+        if target.output.is_stream:
+            raise OptionError(f"{target.name}: .npy needs a file's name, for the keys beside it.")
+        self._keys = target.outputs.file(keys_path(target.name))
+        super().__init__(
+            target, lambda block: block.values.reshape(-1).view(np.uint8).data, _header
+        )
+
+    def prepare(self, block: Block) -> Any:
+        for row in block.keys.rows_holding(b"\r\n"):
+            raise OutputError(
+                f"{self._keys.name}: a list of keys cannot hold {quoted(block.keys[row])}. "
+                "Write .csv or --to kv."
+            )
+        return super().prepare(block), b"\n".join([*block.keys.to_list(), b""])
+
+    def add(self, prepared: Any) -> None:
+        super().add(prepared[0])
+        self._keys.write(prepared[1])
+
+
+def _header(shape: Shape) -> bytes:
+    header = io.BytesIO()
+    facts = {"descr": np.dtype(shape.dtype).str, "fortran_order": False}
+    npy_format.write_array_header_1_0(header, facts | {"shape": (shape.rows, shape.dims)})
+    return header.getvalue()

@@ -1,0 +1,186 @@
+"""CSV and its kin, as pandas, R and spreadsheets save it: column names, then a key and values.
+
+The csv module reads and writes all that has quotes. Bare numbers go to the kernels.
+"""
+
+import csv
+import io
+import re
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from hsr_cli import kernels
+from hsr_cli.block import Block, Indices, Keys, Vectors, key_bytes, key_text
+from hsr_cli.errors import InputError, counted
+from hsr_cli.formats import text_rows
+from hsr_cli.formats.dialects import Dialect, as_number, dialect_of
+from hsr_cli.formats.embedding import Chunk, Embedding, Shape
+from hsr_cli.formats.lines import LineEmbedding, print_rows
+from hsr_cli.formats.sample import Sample
+from hsr_cli.formats.writing import StreamWriter, Target, Writer
+from hsr_cli.limits import MAX_KEY_BYTES
+from hsr_cli.scratch import scratch
+
+# What a spreadsheet would run, and what would look like that with its apostrophe in front.
+_FORMULA = re.compile(rb"'*(\s*[-+=@]|[\t\r])")
+_FORMULA_STARTS = np.frombuffer(b"'-+=@ \t\r\n\v\f", np.uint8)
+_QUOTE, _APOSTROPHE = b"\"'"
+_UNREAD = 2
+
+
+def sniff(sample: Sample) -> bool:
+    return sample.header is None and sample.is_text and dialect_of(sample) is not None
+
+
+def read(sample: Sample) -> Embedding:
+    dialect = dialect_of(sample)
+    assert dialect
+    return _Table(sample, dialect)
+
+
+def write(target: Target, like: Dialect | None = None) -> Writer:
+    """The name .csv promises commas, whatever the input had."""
+    separator = {".csv": ",", ".tsv": "\t"}.get(target.suffix, like.separator if like else ",")
+    names = like.names if like and like.names else ["", *map(str, range(target.shape.dims))]
+    return _Writer(target, separator, names[: target.shape.dims + 1])
+
+
+class _Table(LineEmbedding):
+    def __init__(self, sample: Sample, dialect: Dialect) -> None:
+        above = sum(len(line) + 1 for line in sample.whole_lines[: dialect.lines_above])
+        shape = Shape(None, dialect.dims)
+        super().__init__(sample, shape, sample.body_start + above, dialect.lines_above + 1)
+        self.dialect, self.filler = dialect, ord(dialect.separator)
+        self.write_alike = partial(write, like=dialect)
+
+    def _chunk(self, first_row: int, lines: Keys, numbers: Indices) -> Chunk:
+        return _Rows(self, first_row, lines, numbers)
+
+    def _records(self, lines: Keys, numbers: Indices) -> tuple[Keys, Indices, int | None]:
+        """A quoted key may go on over several lines."""
+        is_whole, ends = np.ones(len(lines), np.bool_), lines.ends.copy()
+        for row in (lines.data[lines.starts] == _QUOTE).nonzero()[0].tolist():
+            if not is_whole[row] or not self.dialect.leaves_quote_open(lines[row]):
+                continue
+            closing = (n for n in range(row + 1, len(lines)) if lines[n].count(b'"') % 2)
+            if (last := next(closing, None)) is None:
+                is_whole[row:] = False
+                return (
+                    Keys(lines.data, lines.starts[is_whole], ends[is_whole]),
+                    numbers[is_whole],
+                    row,
+                )
+            ends[row], is_whole[row + 1 : last + 1] = ends[last], False
+        return Keys(lines.data, lines.starts[is_whole], ends[is_whole]), numbers[is_whole], None
+
+
+@dataclass
+class _Rows(Chunk):
+    source: _Table
+    first_row: int
+    lines: Keys
+    line_numbers: Indices
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @property
+    def starts_of_rows(self) -> Keys:  # type: ignore[override]
+        return self._parse(self.lines, self.line_numbers, np.empty((0, 0), np.float32))
+
+    def decode(self, rows: Indices | None = None) -> Block:
+        dims, lines, numbers = self.source.shape.dims, self.lines, self.line_numbers
+        if rows is None:
+            values = scratch("values", np.float32, len(lines), dims)
+        else:
+            lines, numbers = lines.take(rows), numbers[rows]
+            values = np.empty((len(rows), dims), np.float32)
+        return Block(self._parse(lines, numbers, values), values)
+
+    def _parse(self, lines: Keys, numbers: Indices, values: Vectors) -> Keys:
+        """Fills `values`, unless that is empty."""
+        dialect = self.source.dialect
+        keys = Keys(lines.data, lines.starts, np.empty(len(lines), np.int64))
+        doubts, fields = (
+            np.empty(len(lines), np.uint8),
+            scratch("fields", np.int32, len(lines.data)),
+        )
+        spans, shape = (lines.data, lines.starts, lines.ends), (dialect.dims, self.source.filler)
+        kernels.run("parsing.parse_cells", *spans, *shape, fields, keys.ends, values, doubts)
+        first = lines.data[lines.starts]
+        is_odd = (doubts > 0) | (first == _QUOTE) | (first == _APOSTROPHE) | dialect.numbers_rows
+        found = {}
+        for row in (is_odd | (keys.ends - keys.starts > MAX_KEY_BYTES)).nonzero()[0].tolist():
+            try:
+                key = None if doubts[row] == _UNREAD else _key_alone(dialect, keys[row])
+                if key is None:
+                    key, vector = _whole_row(dialect, lines[row])
+                    values[row : row + 1] = vector if len(values) else 0
+                if len(key) > MAX_KEY_BYTES:
+                    raise text_rows.BadRow(f"the key on {{line}} is over {MAX_KEY_BYTES} bytes.")
+            except text_rows.BadRow as fault:
+                raise InputError(f"{self.source.name}: {fault.about(numbers[row])}") from None
+            found[row] = key[1:] if key[:1] == b"'" and _FORMULA.match(key) else key
+        return keys.replacing(found)
+
+
+def _key_alone(dialect: Dialect, start_of_line: bytes) -> bytes | None:
+    try:  # The 0 keeps an empty key from being dropped.
+        cells = dialect.cells(start_of_line + f"{dialect.separator}0".encode())
+    except csv.Error:
+        return None
+    return key_bytes(cells[-2]) if len(cells) == 2 + dialect.numbers_rows else None
+
+
+def _whole_row(dialect: Dialect, line: bytes) -> tuple[bytes, Vectors]:
+    try:
+        cells = dialect.cells(line)
+    except csv.Error as error:
+        raise text_rows.BadRow(f"{{line}} has a misplaced quotation mark ({error}).") from None
+    key, *numbers = cells[dialect.numbers_rows :] or [""]
+    if len(numbers) != dialect.dims:
+        raise text_rows.BadRow(
+            f"{{line}} has {counted(len(numbers), 'value')}, expected {dialect.dims}."
+        )
+    return key_bytes(key), text_rows.parse_numbers(list(map(as_number, numbers)))
+
+
+class _Writer(StreamWriter):
+    def __init__(self, target: Target, separator: str, names: list[str]) -> None:
+        self._separator, self._digits, self._counts = separator, target.digits, target.counts
+        line = separator.encode().join(self._cell(key_bytes(name)) for name in names) + b"\n"
+        super().__init__(target, self._print, lambda _: line)
+
+    def _cell(self, key: bytes) -> bytes:
+        if not key:
+            return key
+        text = io.StringIO()
+        csv.writer(text, delimiter=self._separator).writerow(
+            [key_text(b"'" * _is_formula(key) + key)]
+        )
+        return key_bytes(text.getvalue().removesuffix("\r\n"))
+
+    def _print(self, block: Block) -> memoryview:
+        separator = ord(self._separator)
+        return print_rows(
+            block, np.full(len(block.keys), separator, np.uint8), separator, self._digits
+        )
+
+    def prepare(self, block: Block) -> Any:
+        keys = block.keys
+        may_be_formulas = np.isin(keys.data[keys.starts], _FORMULA_STARTS).nonzero()[0].tolist()
+        formulas = [row for row in may_be_formulas if _is_formula(keys[row])]
+        odd = {*formulas, *keys.rows_holding(f'{self._separator}"\r\n'.encode())}
+        cells = keys.replacing({row: self._cell(keys[row]) for row in odd})
+        return super().prepare(replace(block, keys=cells)), len(formulas)
+
+    def add(self, prepared: Any) -> None:
+        super().add(prepared[0])
+        self._counts["escaped_keys"] += prepared[1]
+
+
+def _is_formula(key: bytes) -> bool:
+    return bool(_FORMULA.match(key))
