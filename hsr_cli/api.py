@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, TypedDict
 from numpy.typing import ArrayLike
 
 from hsr_cli.block import Vectors
+from hsr_cli.evaluation.check import fit_checked
 from hsr_cli.formats.arrays import ArrayEmbedding
 from hsr_cli.io.output import Outputs
+from hsr_cli.jobs import Job, Summary
 from hsr_cli.methods import DEFAULT_METHOD, check_options
 from hsr_cli.options import (
     DEFAULT_DIGITS,
@@ -23,7 +25,6 @@ from hsr_cli.options import (
 )
 from hsr_cli.pipeline import model_file
 from hsr_cli.pipeline.blas import one_blas_thread
-from hsr_cli.pipeline.jobs import Job, Summary
 from hsr_cli.pipeline.passes import reading
 from hsr_cli.pipeline.rewriting import transformed
 from hsr_cli.pipeline.survey import fit_method
@@ -69,9 +70,7 @@ class Model:
         self, keys: Sequence[str | bytes], vectors: ArrayLike, *, threads: int | None = None
     ) -> Vectors:
         """Return the denoised rows as a new float32 array."""
-        return self._apply(ArrayEmbedding("vectors", keys, vectors), threads)
-
-    def _apply(self, source: ArrayEmbedding, threads: int | None) -> Vectors:
+        source = ArrayEmbedding("vectors", keys, vectors)
         with one_blas_thread(), reading(source, ReadOptions(threads=threads)) as reader:
             return transformed(reader, self._transform)
 
@@ -95,29 +94,37 @@ def fit(
     **options: Unpack[Options],
 ) -> Model:
     """Fit a method on an array with one row for each key."""
-    return _fit(ArrayEmbedding("vectors", keys, vectors), method, FitOptions(**options), threads)
+    source, chosen = ArrayEmbedding("vectors", keys, vectors), FitOptions(**options)
+    check_options([method], chosen)
+    with one_blas_thread(), reading(source, ReadOptions(threads=threads)) as reader:
+        return Model(fit_method(reader, method, chosen)[0])
 
 
 def denoise(
     vectors: KeyedVectors,
-    method: str = DEFAULT_METHOD,
+    method: str | None = None,
     *,
     threads: int | None = None,
     **options: Unpack[Options],
 ) -> KeyedVectors:
-    """Return new `KeyedVectors` with the same keys and counts. The input is left as it is."""
+    """Return new `KeyedVectors` with the same keys and counts. The input is left as it is.
+
+    With no method named, a result that scores worse than the input raises `FitError`.
+    """
     from hsr_cli.formats import keyed_vectors
 
     source = keyed_vectors.source_of("vectors", vectors)
-    model = _fit(source, method, FitOptions(**options), threads, will_reread=True)
-    values = model._apply(source, threads)
+    chosen = FitOptions(**options)
+    check_options([method or DEFAULT_METHOD], chosen)
+    with one_blas_thread(), reading(source, ReadOptions(threads=threads)) as reader:
+        values = transformed(reader, fit_checked(reader, method, chosen)[0])
     return keyed_vectors.build(source.keys, values, source.attributes)
 
 
 def denoise_file(
     source: FilePath,
     output: FilePath,
-    method: str = DEFAULT_METHOD,
+    method: str | None = None,
     *,
     to: str | None = None,
     digits: int = DEFAULT_DIGITS,
@@ -140,16 +147,3 @@ def denoise_file(
         return job.denoise(
             method, FitOptions(**options), WriteOptions(to, digits, dtype, vocab), model
         )
-
-
-def _fit(
-    source: ArrayEmbedding,
-    method: str,
-    options: FitOptions,
-    threads: int | None,
-    *,
-    will_reread: bool = False,
-) -> Model:
-    check_options([method], options)
-    with one_blas_thread(), reading(source, ReadOptions(threads=threads)) as reader:
-        return Model(fit_method(reader, method, options, will_reread=will_reread)[0])

@@ -90,6 +90,11 @@ class Block:
     origins: Indices = field(default_factory=no_rows)  # on the way out: the input's row numbers
     exact_rows: Indices = field(default_factory=no_rows)  # to be written with every digit
 
+    def take(self, rows: Indices) -> "Block":
+        """Before any step has marked rows as exact."""
+        origins = self.origins[rows] if len(self.origins) else self.origins
+        return Block(self.keys.take(rows), self.values[rows], origins)
+
 
 class KeyIndex:
     """Finds a list's keys in blocks. A sieve of hashes spares most rows the exact look-up."""

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hsr_cli.block import Doubles, Vectors
+from hsr_cli import kernels
+from hsr_cli.block import Doubles, Indices, Vectors
 
 
 def zero_rows(values: Vectors) -> NDArray[np.intp]:
@@ -38,6 +39,13 @@ def first_non_finite_row(values: Vectors) -> int | None:
             return None
     finite = np.isfinite(values).all(axis=1)
     return None if finite.all() else int(finite.argmin())
+
+
+def mean_rows(values: Vectors, rows: Indices, ends: Indices) -> Vectors:
+    """For each group of row numbers, which `ends` marks off, the mean row."""
+    means = np.empty((len(ends), values.shape[1]), np.float32)
+    kernels.run("sums.mean_rows", values, values.shape[1], rows, ends, means)
+    return means
 
 
 def as_float32(array: Doubles) -> Vectors:

@@ -113,6 +113,11 @@ class Transform:
     def output_dims(self) -> int:
         return self.dims if self.projection is None else self.projection.shape[1]
 
+    def narrowed(self, dims: int) -> "Transform":
+        """With only the projection's first columns."""
+        assert self.projection is not None
+        return replace(self, projection=np.ascontiguousarray(self.projection[:, :dims]))
+
     def maps(self) -> dict[str, Affine]:
         survival = self.length_rule and self.length_rule.survival
         maps = {"main": self.main, "special": self.special, "survival": survival}

@@ -13,8 +13,8 @@ import pytest
 from helpers import COMMAND, SAMPLE, binary, glove, hsr, refusal, save
 
 import hsr_cli
+from hsr_cli.jobs import Job
 from hsr_cli.options import FitOptions, ReadOptions, WriteOptions
-from hsr_cli.pipeline.jobs import Job
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

@@ -8,92 +8,159 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hsr_cli.cli import display, parameters, scoring
-from hsr_cli.methods import DEFAULT_METHOD, METHODS, check_options
-from hsr_cli.options import FitOptions, flag
+from hsr_cli.cli.parameters import pick
+from hsr_cli.errors import OptionError
+from hsr_cli.methods import METHODS
+from hsr_cli.options import DEFAULT_DIGITS, FitOptions, ReadOptions, WriteOptions, flag
 
 if TYPE_CHECKING:
-    from hsr_cli.evaluation.results import Results
+    from hsr_cli.evaluation.runs import Comparison
 
 
-@click.command()
+@click.command(epilog=f"{parameters.METHODS_HELP}\n\n{parameters.SUITES_HELP}")
 @parameters.source
 @click.option(
     "--method",
     "methods",
     type=parameters.METHOD,
     multiple=True,
+    metavar="NAME",
     help="A method to try; repeatable.  [default: all]",
 )
+@click.option(
+    "--dims",
+    "sizes",
+    type=parameters.COUNT,
+    multiple=True,
+    metavar="N",
+    help="Try each method at N dimensions; repeatable.",
+)
 @click.option("--report", type=parameters.PATH, metavar="FILE.html", help="Also write a web page.")
+@parameters.writing(DEFAULT_DIGITS, is_optional=True)
+@parameters.save_model
 @parameters.scoring
 @parameters.tuning
 @parameters.reading
-def compare(methods: tuple[str, ...], report: str | None, **given: Any) -> None:
-    """Find the best method for a file, writing no embedding.
+def compare(
+    methods: tuple[str, ...],
+    sizes: tuple[int, ...],
+    report: str | None,
+    save_model: str | None,
+    **given: Any,
+) -> None:
+    """Find the best method for a file, and with -o write its result.
+
+    A method wins only if it clearly beats the original.
 
     \b
     Example:
-      hsr compare glove.txt --suite similarity --suite sts --report glove.html
+      hsr compare german.vec --texts my.txt -o best.vec --report german.html
     """
-    from hsr_cli.evaluation import grid
-    from hsr_cli.io.output import Outputs
+    from hsr_cli.contest import Contest
+    from hsr_cli.jobs import Job
 
-    chosen, options = list(dict.fromkeys(methods or METHODS)), parameters.pick(FitOptions, given)
-    check_options(chosen, options)
-    if report:
-        from hsr_cli.evaluation.report import FIRST_ROWS, render
-
-        display.refuse_standard_output("compare", report)
-    inputs = [given["source"], *given["task_files"], *options.files()]
-    with Outputs(inputs) as outputs, scoring.evaluator(given) as evaluator:
-        page = outputs.file(report) if report else None
-        found = evaluator.compare_methods(
-            given["source"], chosen, options, FIRST_ROWS if page else 0
+    display.refuse_standard_output("compare", report, save_model, given["output"])
+    if not given["output"] and any(given[name] for name in ("to", "dtype", "vocab")):
+        raise OptionError("--to, --dtype and --vocab need -o.")
+    with scoring.evaluator(given) as evaluator:
+        job = Job(
+            given["source"], given["output"] or "", pick(ReadOptions, given), evaluator.progress
         )
-        results = found.results
-        advice = {suite: _advice(results, suite, options, given) for suite in results.suites()}
-        if page:
-            page.write(render(found, advice))
+        chosen = list(dict.fromkeys(methods or METHODS)), sorted(set(sizes), reverse=True)
+        contest = Contest(
+            job, *chosen, pick(FitOptions, given), pick(WriteOptions, given), save_model, report
+        )
+        found, summary = contest.run(evaluator, lambda found: _command(found, None, given))
+    display.warn(
+        found.results.columns[0].embedding,
+        dict.fromkeys(summary.warnings if summary else found.warnings),
+    )
     if given["as_json"]:
-        best = [
-            {"suite": suite, "method": column.method, "command": advice[suite][1]}
-            for suite in results.suites()
-            if (column := results.best(suite))
-        ]
-        ruled_out = [{"method": name, "reason": why} for name, why in found.ruled_out.items()]
-        display.show_json({**results.to_json(), "best": best, "ruled_out": ruled_out})
+        display.show_json(
+            _json(found, given) | ({"written": display.facts(summary)} if summary else {})
+        )
         return
-    lines = [grid.as_text(results), ""]
-    lines += [f"{method} is ruled out: {reason}" for method, reason in found.ruled_out.items()]
-    for suite, (verdict, command) in advice.items():
-        lines.append(f"Best for {suite}: {verdict}" + (f"\n  {command}" if command else ""))
-    display.show("\n".join(lines))
+    display.show(_text(found, given))
+    if summary and not given["quiet"]:
+        click.echo(display.sentence(summary), err=True)
 
 
-def _advice(
-    results: Results, suite: str, options: FitOptions, given: Mapping[str, Any]
-) -> tuple[str, str | None]:
-    best, means = results.best(suite), results.mean(suite).values
-    if best is None or means is None:
-        return "unknown, since no task has a score", None
-    if best is results.columns[0]:
-        return f"the original, {100 * means[0]:.1f}. Leave the file as it is.", None
-    verdict = f"{best.method}, {100 * max(means):.1f} ({100 * (max(means) - means[0]):+.1f})"
+def _json(found: Comparison, given: Mapping[str, Any]) -> dict[str, Any]:
+    from hsr_cli.evaluation.as_json import as_json
+
+    def best(suite: str | None) -> dict[str, Any]:
+        column = results.columns[results.mean(suite).winner]
+        return {
+            "suite": suite,
+            "method": column.method,
+            "dimensions": column.dimensions,
+            "command": _command(found, suite, given),
+        }
+
+    results = found.results
+    return {
+        **as_json(results),
+        "best": [best(suite) for suite in results.suites() if results.mean(suite).values],
+        "winner": best(None),
+        "ruled_out": [{"method": name, "reason": why} for name, why in found.ruled_out.items()],
+    }
+
+
+def _text(found: Comparison, given: Mapping[str, Any]) -> str:
+    from hsr_cli.evaluation.as_text import as_text, wrapped
+    from hsr_cli.evaluation.verdicts import keywords_win, verdict
+
+    results = found.results
+    lines = [f"{method} is ruled out: {reason}" for method, reason in found.ruled_out.items()]
+    if tasks := keywords_win(results):
+        lines.append(
+            f"Keyword matching (TF-IDF) beats every embedding here on: {'; '.join(tasks)}."
+        )
+    if len(suites := results.suites()) > 1:
+        lines += [f"Best for {suite}: {verdict(results, results.mean(suite))}" for suite in suites]
+    lines.append(f"Best overall: {verdict(results, results.mean())}")
+    command = None if given["output"] else _command(found, None, given)
+    return "\n".join(
+        [as_text(results), "", *map(wrapped, lines), *([f"  {command}"] if command else [])]
+    )
+
+
+def _command(found: Comparison, suite: str | None, given: Mapping[str, Any]) -> str | None:
+    """It names the method, since with none named `denoise` makes a check of its own."""
+    if (best := found.transforms.get(found.results.mean(suite).winner)) is None:
+        return None
     source = given["source"]
-    words = ["hsr", "denoise", source, "-o", _output_name(source, best.method)]
-    if best.method != DEFAULT_METHOD:
-        words += ["--method", best.method]
-    for name in [*filter(METHODS[best.method].takes, options.given()), "limit", "member"]:
+    words = [
+        "hsr",
+        "denoise",
+        source,
+        "-o",
+        _output_name(source, best.method),
+        "--method",
+        best.method,
+    ]
+    if is_projected := best.projection is not None:
+        words += ["--dims", str(best.output_dims)]
+    taken = (
+        name
+        for name in pick(FitOptions, given).given()
+        if METHODS[best.method].takes(name, is_projected)
+    )
+    for name in [*taken, "limit", "member", "keys"]:
         if given[name] is not None:
             words += [flag(name)] if given[name] is True else [flag(name), str(given[name])]
-    return verdict, shlex.join(words)
+    return shlex.join(words)
 
 
 def _output_name(source: str, method: str) -> str:
     """glove.txt.gz gives glove.hsr.txt.gz, in the current folder."""
     from hsr_cli.io.compression import codec_of_name
 
-    name = "vectors" if source == "-" else os.path.basename(source).removesuffix(".zip")
+    name = (
+        "vectors"
+        if source == "-"
+        else os.path.basename(os.path.normpath(source)).removesuffix(".zip")
+    )
     packing = codec.suffix if (codec := codec_of_name(name)) else ""
     stem, suffix = os.path.splitext(name.removesuffix(packing))
     return f"{stem}.{method}{suffix}{packing}"

@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -17,7 +18,7 @@ from hsr_cli.formats import FORMATS
 from hsr_cli.options import DTYPES, ReadOptions
 
 if TYPE_CHECKING:
-    from hsr_cli.pipeline.jobs import Job, Summary
+    from hsr_cli.jobs import Job, Summary
     from hsr_cli.pipeline.passes import Progress
 
 FORMAT_NAMES = {name: format.title for name, format in FORMATS.items()} | {"model": "model"}
@@ -55,10 +56,14 @@ def progress_bar(quiet: bool) -> Iterator[Progress | None]:
 
 
 def run_job(
-    given: Mapping[str, Any], work: Callable[[Job], Summary], model: str | None = None
+    given: Mapping[str, Any],
+    work: Callable[[Job], Summary],
+    model: str | None = None,
+    *,
+    is_checked: bool = False,
 ) -> None:
     """Run a job from IN to --output, and report it as the options ask."""
-    from hsr_cli.pipeline.jobs import Job
+    from hsr_cli.jobs import Job
 
     if given["as_json"]:
         refuse_standard_output("--json", given["output"], model)
@@ -66,10 +71,15 @@ def run_job(
         summary = work(Job(given["source"], given["output"], pick(ReadOptions, given), progress))
     warn(summary.input, summary.warnings)
     if given["as_json"]:
-        facts = dict(vars(summary))
-        show_json(facts | facts.pop("settings"))
+        show_json(facts(summary))
     elif not given["quiet"]:
-        click.echo(_sentence(summary), err=True)
+        ending = f"; {summary.check or 'nothing was checked'}" if is_checked else ""
+        click.echo(sentence(summary) + ending, err=True)
+
+
+def facts(summary: Summary) -> dict[str, Any]:
+    found = asdict(summary)
+    return found | found.pop("settings")
 
 
 def refuse_standard_output(user: str, *paths: str | None) -> None:
@@ -77,7 +87,7 @@ def refuse_standard_output(user: str, *paths: str | None) -> None:
         raise OptionError(f"{user} prints to standard output, so a file cannot go there too.")
 
 
-def _sentence(summary: Summary) -> str:
+def sentence(summary: Summary) -> str:
     from hsr_cli.block import key_bytes
 
     facts = [

@@ -3,26 +3,29 @@ from typing import Any
 import click
 
 from hsr_cli.cli import display, parameters, scoring
+from hsr_cli.options import ReadOptions
 
 
-@click.command("eval")
+@click.command("eval", epilog=parameters.SUITES_HELP)
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=parameters.PATH)
 @parameters.scoring
+@parameters.language
 @parameters.reading
-def evaluate(files: tuple[str, ...], **given: Any) -> None:
+def evaluate(files: tuple[str, ...], language: str | None, **given: Any) -> None:
     """Score embedding files side by side.
 
     Scores are correlations or accuracies times 100, with the change from the first file.
 
     \b
     Example:
-      hsr eval glove.txt glove.hsr.txt --suite similarity --suite sts
+      hsr eval glove.txt glove.hsr.txt --suite search --labels tickets.csv
     """
-    from hsr_cli.evaluation import grid
+    from hsr_cli.evaluation.as_json import as_json
+    from hsr_cli.evaluation.as_text import as_text
 
     with scoring.evaluator(given) as evaluator:
-        results = evaluator.score_files(files)
+        results = evaluator.score_files(files, parameters.pick(ReadOptions, given), language)
     if given["as_json"]:
-        display.show_json(results.to_json())
+        display.show_json(as_json(results))
     else:
-        display.show(grid.as_text(results))
+        display.show(as_text(results))

@@ -3,13 +3,14 @@ from typing import Any
 import click
 
 from hsr_cli.cli import display, parameters
+from hsr_cli.methods import DEFAULT_METHOD
 from hsr_cli.options import FitOptions
 
 
-@click.command()
+@click.command(epilog=parameters.METHODS_HELP)
 @parameters.source
 @parameters.output("MODEL.npz", "The model file to write.")
-@parameters.fitting
+@parameters.fitting(DEFAULT_METHOD)
 @parameters.reading
 @parameters.as_json
 def fit(method: str, **given: Any) -> None:

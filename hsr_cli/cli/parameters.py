@@ -6,7 +6,13 @@ from typing import Any, TypeVar
 
 import click
 
-from hsr_cli.evaluation.suites import DEFAULT_SUITE, SUITE_NAMES
+from hsr_cli.evaluation.suites import (
+    DEFAULT_SUITES,
+    OFFLINE_SUITES,
+    PAPER_SUITES,
+    SUITE_NAMES,
+    SUITES,
+)
 from hsr_cli.formats import FORMATS
 from hsr_cli.methods import DEFAULT_METHOD, METHODS
 from hsr_cli.options import DTYPES, EXACT_DIGITS, READERS, Alpha
@@ -18,7 +24,7 @@ Decorator = Callable[[Command], Command]
 # The work reports a missing or unreadable file, since that is bad data and not bad usage.
 PATH = click.Path(allow_dash=True, readable=False)
 METHOD = click.Choice(list(METHODS), case_sensitive=False)
-_COUNT = click.IntRange(min=1)
+COUNT = click.IntRange(min=1)
 
 
 def pick(kind: type[Options], given: Mapping[str, Any]) -> Options:
@@ -47,15 +53,14 @@ source = click.argument("source", metavar="IN", type=PATH)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON on standard output.")
 
 
-def output(metavar: str, help: str) -> Callable[[Command], Command]:
-    return click.option("-o", "--output", required=True, type=PATH, metavar=metavar, help=help)
+def output(metavar: str, help: str, *, required: bool = True) -> Callable[[Command], Command]:
+    return click.option("-o", "--output", required=required, type=PATH, metavar=metavar, help=help)
 
 
-def writing(digits: int) -> Callable[[Command], Command]:
+def writing(digits: int, *, is_optional: bool = False) -> Callable[[Command], Command]:
+    what = "Write the winner here" if is_optional else "The file to write, or - for standard output"
     return _together(
-        output(
-            "OUT", "The file to write, or - for standard output. .gz, .bz2, .xz and .zst compress."
-        ),
+        output("OUT", f"{what}. .gz, .bz2, .xz and .zst compress.", required=not is_optional),
         click.option(
             "--to",
             type=click.Choice(FORMATS, case_sensitive=False),
@@ -84,7 +89,7 @@ def writing(digits: int) -> Callable[[Command], Command]:
 
 
 reading = _together(
-    click.option("--limit", type=_COUNT, metavar="ROWS", help="Take the first rows only."),
+    click.option("--limit", type=COUNT, metavar="ROWS", help="Take the first rows only."),
     click.option("--member", metavar="NAME", help="The file to read in a zip archive."),
     click.option(
         "--keys", type=PATH, metavar="FILE", help="A .npy's words.  [default: NAME.keys.txt]"
@@ -95,16 +100,21 @@ reading = _together(
         default="stream",
         help="gensim loads the whole input through KeyedVectors.  [default: stream]",
     ),
-    click.option("--threads", type=_COUNT, metavar="N", help="[default: one for each core]"),
+    click.option("--threads", type=COUNT, metavar="N", help="[default: one for each core]"),
     click.option("-q", "--quiet", is_flag=True, help="No progress bar and no summary."),
 )
 
+language = click.option(
+    "--language",
+    metavar="NAME",
+    help="The file's language, such as german or de.  [default: found from the keys]",
+)
+save_model = click.option(
+    "--save-model", type=PATH, metavar="MODEL.npz", help="Also save the fit for hsr apply."
+)
+
 stop_words = _together(
-    click.option(
-        "--language",
-        metavar="NAME",
-        help="The file's language, such as german or de.  [default: found from the keys]",
-    ),
+    language,
     click.option("--stopwords", type=PATH, metavar="FILE", help="Your own stop words."),
     click.option("--key-prefix", metavar="TEXT", help="What keys start with, such as /c/en/."),
     click.option("--key-tags", metavar="TAGS", help="What keys end in, such as NOUN,VERB,DET."),
@@ -115,18 +125,18 @@ tuning = _together(
         "--alpha",
         type=_alpha,
         metavar="A",
-        help="The ridge penalty. The paper's is 50.  [default: auto]",
+        help="How gently to denoise: a larger number changes the vectors less.  [default: auto]",
     ),
     click.option(
         "--alpha-stop",
         type=_alpha,
         metavar="A",
-        help="The penalty for the stop words' own step.  [default: as --alpha]",
+        help="The same, for the stop words' own rows.  [default: as --alpha]",
     ),
     click.option("--one-step", is_flag=True, help="Treat the stop words' rows like all others."),
     click.option(
         "--components",
-        type=_COUNT,
+        type=COUNT,
         metavar="D",
         help="Directions that abtt removes.  [default: dimensions / 100]",
     ),
@@ -142,12 +152,41 @@ tuning = _together(
     ),
 )
 
-fitting = _together(
-    click.option("--method", type=METHOD, default=DEFAULT_METHOD, show_default=True),
-    click.option(
-        "--dims", type=_COUNT, metavar="N", help="Keep only N dimensions, for a smaller file."
-    ),
-    tuning,
+
+def fitting(default: str | None) -> Callable[[Command], Command]:
+    """With no default, the work chooses the method and checks the result."""
+    shown = default or f"{DEFAULT_METHOD}, unless it makes the file worse"
+    return _together(
+        click.option(
+            "--method",
+            type=METHOD,
+            default=default,
+            metavar="NAME",
+            help=f"One of the methods below.  [default: {shown}]",
+        ),
+        click.option(
+            "--dims", type=COUNT, metavar="N", help="Keep only N dimensions, for a smaller file."
+        ),
+        tuning,
+    )
+
+
+def _own_file(flag: str, name: str, help: str) -> Decorator[Any]:
+    return click.option(flag, name, type=PATH, multiple=True, metavar="FILE", help=help)
+
+
+METHODS_HELP = "\b\nMethods:\n" + "\n".join(
+    f"  {name:<10}{each.purpose}" for name, each in METHODS.items()
+)
+SUITES_HELP = "\n".join(
+    [
+        "\b\nSuites (* downloads its data on first use):",
+        *(
+            f"  {name + '*' * (name not in OFFLINE_SUITES):<17}{work}"
+            for name, work in SUITES.items()
+        ),
+        f"  {'paper*':<17}{', '.join(PAPER_SUITES)}",
+    ]
 )
 
 scoring = _together(
@@ -156,17 +195,25 @@ scoring = _together(
         "suites",
         type=click.Choice(SUITE_NAMES, case_sensitive=False),
         multiple=True,
-        help=f"Tasks to score; repeatable.  [default: {DEFAULT_SUITE}, unless --task is given]",
+        metavar="NAME",
+        help=f"One of the suites below; repeatable.  [default: "
+        f"{' and '.join(DEFAULT_SUITES)}, unless you give data of your own]",
+    ),
+    _own_file(
+        "--search", "search_files", "Your own CSV of queries and the documents that answer them."
+    ),
+    _own_file("--labels", "label_files", "Your own CSV of texts and their labels."),
+    _own_file("--texts", "text_files", "Your own documents, one a line. They need no labels."),
+    _own_file("--task", "task_files", "Your own CSV of word or sentence pairs and their scores."),
+    click.option(
+        "--columns",
+        type=lambda names: [name.strip() for name in names.split(",")],
+        metavar="A,B[,SCORE]",
+        help="The columns of your own files, by name or by number from 1.",
     ),
     click.option(
-        "--task",
-        "task_files",
-        type=PATH,
-        multiple=True,
-        metavar="FILE",
-        help="Your own scored word pairs or sentence pairs; repeatable.",
+        "--cased", is_flag=True, help="Keep case and punctuation in --task and the paper's suites."
     ),
-    click.option("--cased", is_flag=True, help="Keep sentences' case and punctuation."),
     click.option(
         "--data-dir",
         type=PATH,

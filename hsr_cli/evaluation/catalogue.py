@@ -1,7 +1,6 @@
 """Every published task: its suite, its files, its reader and whose work it is."""
 
 import csv
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -10,9 +9,8 @@ from pathlib import Path
 from hsr_cli.errors import InputError
 from hsr_cli.evaluation import readers
 from hsr_cli.evaluation.downloads import GENSIM, DataFolder, Unavailable
-from hsr_cli.evaluation.own_tasks import read_task
-from hsr_cli.evaluation.suites import DEFAULT_SUITE, OWN_SUITE, expand
 from hsr_cli.evaluation.tasks import Task
+from hsr_cli.lexicon.bundled import language_named
 
 # (files, cased) to the task
 Read = Callable[[Sequence[Path], bool], Task]
@@ -26,6 +24,7 @@ class Entry:
     read: Read
     credit: str
     group: str | None = None  # has a mean of its own
+    language: str = "english"
 
 
 @dataclass(frozen=True)
@@ -37,6 +36,11 @@ class Benchmark:
     task: Task | None
     group: str | None = None
     remedy: str | None = None
+    work: str | None = None  # what a user's own task measures
+
+    @property
+    def note(self) -> str | None:
+        return self.task.note if self.task else None
 
 
 _WORD_SETS = {
@@ -58,6 +62,7 @@ _STS = {
 }
 _STS_FILES = [f"stsbenchmark/sts-{part}.csv" for part in ("train", "dev", "test", "other", "mt")]
 _STS_CREDIT = "SemEval STS, Agirre et al. 2012-2017; terms in the STS Benchmark's LICENSE.txt"
+_LEE = "Lee, Pincombe and Welsh 2005"
 _ANALOGY_SECTIONS = (
     "capital-common-countries capital-world currency city-in-state family "
     "gram1-adjective-to-adverb gram2-opposite gram3-comparative gram4-superlative "
@@ -76,6 +81,15 @@ _REVIEWS: dict[str, tuple[list[str], Read, str]] = {
 }
 
 
+def _translated(
+    suite: str, name: str, file: str, read: Read, codes: str, credit: str
+) -> list[Entry]:
+    return [
+        Entry(suite, name, [file.format(code)], read, credit, language=str(language_named(code)))
+        for code in codes.split()
+    ]
+
+
 def _sts_entry(year: str, name: str) -> Entry:
     suite, title = "sts" if year <= "2015" else "sts-later", f"STS-{year}-{name}"
     if name == "answers-students":
@@ -88,6 +102,37 @@ CATALOGUE = [
     *(
         Entry("quick", name, [GENSIM + file], readers.word_pairs, _WORD_SETS[name][1])
         for name, file in [("WordSim-353", "wordsim353.tsv"), ("SimLex-999", "simlex999.txt")]
+    ),
+    Entry(
+        "quick-sentences",
+        "Lee",
+        [GENSIM + "lee.cor", GENSIM + "similarities0-1.txt"],
+        readers.lee,
+        _LEE,
+    ),
+    Entry("quick-sentences", "Lee halves", [GENSIM + "lee_background.cor"], readers.halves, _LEE),
+    *_translated(
+        "stsb",
+        "STS-B",
+        "stsb-multi/stsb-{}-test.csv",
+        readers.sts_benchmark,
+        "en de es fr it ja nl pl pt ru zh",
+        "Cer et al. 2017, machine-translated by Philip May; the STS Benchmark's terms",
+    ),
+    *_translated(
+        "search",
+        "XQuAD",
+        "xquad/xquad.{}.json",
+        readers.xquad,
+        "en ar de el es hi ro ru th tr vi zh",
+        "Artetxe, Ruder and Yogatama 2020, CC BY-SA 4.0",
+    ),
+    Entry(
+        "intent",
+        "Banking77",
+        ["banking77/train.csv", "banking77/test.csv"],
+        readers.banking,
+        "Casanueva et al. 2020, CC BY 4.0",
     ),
     *(
         Entry("similarity", name, [f"wordSimData/EN-{file}.txt"], readers.word_pairs, credit)
@@ -118,21 +163,13 @@ CATALOGUE = [
 ]
 
 
-def load_benchmarks(
-    suites: Sequence[str], task_files: Sequence[str], cased: bool, folder: DataFolder
-) -> list[Benchmark]:
-    names = [os.path.basename(path) for path in task_files]
-    own = [
-        Benchmark(OWN_SUITE, name if names.count(name) == 1 else path, read_task(path, cased))
-        for path, name in dict(zip(task_files, names, strict=True)).items()
-    ]
-    wanted = expand(suites or ([] if task_files else [DEFAULT_SUITE]))
-    entries = [entry for suite in wanted for entry in CATALOGUE if entry.suite == suite]
-    benchmarks = [_load(entry, cased, folder) for entry in entries] + own
-    if not any(benchmark.task for benchmark in benchmarks):
-        remedies = dict.fromkeys(f"\n  {benchmark.remedy}" for benchmark in benchmarks)
-        raise InputError(f"every task's data is missing:{''.join(remedies)}")
-    return benchmarks
+def languages_of(suite: str) -> list[str]:
+    return sorted({entry.language for entry in CATALOGUE if entry.suite == suite})
+
+
+def load_suite(suite: str, language: str, cased: bool, folder: DataFolder) -> list[Benchmark]:
+    entries = (entry for entry in CATALOGUE if (entry.suite, entry.language) == (suite, language))
+    return [_load(entry, cased, folder) for entry in entries]
 
 
 def _load(entry: Entry, cased: bool, folder: DataFolder) -> Benchmark:
@@ -146,5 +183,5 @@ def _load(entry: Entry, cased: bool, folder: DataFolder) -> Benchmark:
         return Benchmark(entry.suite, entry.name, None, entry.group, "\n  ".join(remedies))
     try:
         return Benchmark(entry.suite, entry.name, entry.read(paths, cased), entry.group)
-    except (OSError, ValueError, IndexError, csv.Error) as error:
+    except (OSError, ValueError, LookupError, TypeError, csv.Error) as error:
         raise InputError(f"{paths[0]}: cannot read {entry.name} from it ({error}).") from error

@@ -1,16 +1,17 @@
-"""A suite's results as rows of cells, for the terminal and the report alike."""
+"""Results as rows of cells, for the terminal and the report alike."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from hsr_cli.evaluation.results import Results
-from hsr_cli.methods import DEFAULT_METHOD
+from hsr_cli.evaluation.keywords import KEYWORDS
+from hsr_cli.evaluation.results import Gain, Mean, Results
+from hsr_cli.evaluation.scores import Score
+from hsr_cli.evaluation.suites import PAPER_SUITES
 
 
 @dataclass(frozen=True)
 class Cell:
     text: str
-    change: str = ""
+    gain: Gain | None = None
     is_best: bool = False
 
 
@@ -18,38 +19,93 @@ class Cell:
 class Line:
     label: str
     coverage: str
-    cells: list[Cell]
+    cells: list[Cell]  # one for each of `labels`
     note: str = ""
     is_summary: bool = False
 
 
-def lines(results: Results, suite: str) -> list[Line]:
-    made = [_task_line(results, task) for task in results.tasks(suite)]
-    for mean in results.means(suite):
-        cells = _cells(mean.values or [None for _ in results.columns])
-        made.append(Line(mean.label, "", cells, is_summary=True))
-    tests, columns = list(results.tests(suite)), range(len(results.columns))
-    first = "original" if results.columns[0].method != results.columns[-1].method else "first"
-    for label, found in [
-        (f"p: beats the {first}", {test.column: test.p for test in tests if not test.baseline}),
-        (
-            f"p: {DEFAULT_METHOD} beats it",
-            {test.baseline: test.p for test in tests if test.baseline},
-        ),
-    ]:
-        if found:
-            made.append(Line(label, "", [Cell(_p(found.get(column))) for column in columns]))
+def labels(results: Results) -> list[str]:
+    return [column.label for column in results.columns] + [KEYWORDS] * bool(results.keywords)
+
+
+def points(value: float | None) -> str:
+    return "-" if value is None else f"{100 * value:.1f}"
+
+
+def signed(value: float) -> str:
+    return f"{round(100 * value, 1) + 0:+.1f}"
+
+
+def interval(gain: Gain) -> str:
+    return " to ".join(map(signed, gain.interval)) if gain.interval else "too few items"
+
+
+def mean_lines(results: Results) -> list[Line]:
+    """Of all tasks, and of each suite if there are several."""
+    suites = results.suites()
+    means = (
+        [results.mean(), *map(results.mean, suites)]
+        if len(suites) > 1
+        else [results.mean(suites[0])]
+    )
+    return [
+        _mean_line(results, mean, mean.label.replace("mean", mean.suite or "all tasks"))
+        for mean in means
+    ]
+
+
+def task_lines(results: Results, suite: str) -> list[Line]:
+    made = [_mean_line(results, mean, mean.label) for mean in results.means(suite)[1:]]
+    for task in results.tasks(suite):
+        made += _task_lines(results, task)
+    found = {test.column: test.p for test in results.tests(suite) if not test.baseline}
+    if found and suite in (*PAPER_SUITES, "sts-later"):
+        cells = [Cell(_p(found.get(column))) for column in range(len(labels(results)))]
+        made.append(Line("t-test of the gain, p", "", cells))
     return made
 
 
-def _task_line(results: Results, task: int) -> Line:
+def _mean_line(results: Results, mean: Mean, label: str) -> Line:
+    keywords = [results.keywords.get(task, Score(None)).value for task in mean.tasks]
+    known = [value for value in keywords if value is not None]
+    baseline = sum(known) / len(known) if known and len(known) == len(keywords) else None
+    values: list[float | None] = [*mean.values] or [None for _ in results.columns]
+    return Line(label, "", _cells(results, values, mean.gains, baseline), is_summary=True)
+
+
+def _task_lines(results: Results, task: int) -> list[Line]:
+    benchmark, keywords = results.benchmarks[task], results.keywords.get(task, Score(None))
     scores = [column.scores[task] for column in results.columns]
     shares = [_percent(score.coverage) for score in scores if score.coverage is not None]
     coverage = "/".join(shares if len(set(shares)) > 1 else shares[:1])
-    notes = "; ".join(dict.fromkeys(score.note for score in scores if score.note))
+    notes = [score.note for score in scores if score.note]
     if not notes and len({score.covered for score in scores}) > 1:
-        notes = "not the same items"
-    return Line(results.benchmarks[task].name, coverage, _cells([s.value for s in scores]), notes)
+        notes = ["not the same items"]
+    note = "; ".join(dict.fromkeys(filter(None, [*notes, benchmark.note])))
+    cells = _cells(results, [s.value for s in scores], results.of_task(task).gains, keywords.value)
+    return [Line(benchmark.name, coverage, cells, note)] + [
+        Line(
+            f"  {name}",
+            "",
+            _cells(results, [s.extras.get(name) for s in scores], [], keywords.extras.get(name)),
+        )
+        for name in scores[0].extras
+    ]
+
+
+def _cells(
+    results: Results, values: list[float | None], gains: list[Gain], keywords: float | None
+) -> list[Cell]:
+    best = max((value for value in values if value is not None), default=None)
+    cells = [
+        Cell(
+            points(value),
+            gains[place] if place and gains else None,
+            len(values) > 1 and value is not None and value == best,
+        )
+        for place, value in enumerate(values)
+    ]
+    return cells + [Cell("" if keywords is None else points(keywords))] * bool(results.keywords)
 
 
 def _percent(share: float) -> str:
@@ -59,39 +115,3 @@ def _percent(share: float) -> str:
 
 def _p(p: float | None) -> str:
     return "" if p is None else f"{p:.3f}" if p >= 0.001 else f"{p:.0e}"
-
-
-def _cells(values: Sequence[float | None]) -> list[Cell]:
-    first, best = values[0], max((value for value in values if value is not None), default=None)
-    return [
-        Cell("-")
-        if value is None
-        else Cell(
-            f"{100 * value:.1f}",
-            f"{round(100 * (value - first), 1) + 0:+.1f}" if place and first is not None else "",
-            value == best and len(values) > 1,
-        )
-        for place, value in enumerate(values)
-    ]
-
-
-def as_text(results: Results) -> str:
-    """One aligned table, with a heading for each suite."""
-    rows: list[list[str]] = []
-    for suite in results.suites():
-        rows.append([suite, "coverage", *(column.label for column in results.columns), ""])
-        for line in lines(results, suite):
-            cells = [_padded(cell, place) for place, cell in enumerate(line.cells)]
-            rows.append([f"  {line.label}", line.coverage, *cells, line.note])
-        rows.append([""] * len(rows[0]))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join(
-            [row[0].ljust(widths[0]), *map(str.rjust, row[1:-1], widths[1:]), row[-1]]
-        ).rstrip()
-        for row in rows[:-1]
-    )
-
-
-def _padded(cell: Cell, place: int) -> str:
-    return f"{cell.text} {cell.change:>5}" if place else cell.text

@@ -1,68 +1,52 @@
 """A user's own task: rows of two words or two sentences, and a score."""
 
-import re
+from collections.abc import Sequence
 
-from hsr_cli.errors import InputError
-from hsr_cli.evaluation.readers import sentence_pairs
-from hsr_cli.evaluation.tasks import Task, WordPairs
+from hsr_cli.errors import InputError, counted
+from hsr_cli.evaluation import columns
+from hsr_cli.evaluation.tasks import Pairs
+from hsr_cli.evaluation.texts import OWN_WORDS, is_sentence, paper_style
 from hsr_cli.lexicon import sheets
 
-_SCORE_NAME = re.compile(r"(?i)score|^sim|gold|mean|related|rating|label")
-_TEXT_NAME = re.compile(r"(?i)(word|term|sent|text|question)\w*?[ _-]?[12ab]$|^(first|second)\b")
+_ROLES = "FIRST,SECOND,SCORE"
 
 
-def read_task(path: str, cased: bool) -> Task:
-    rows, kinds = sheets.read_table(sheets.read_lines(path), _is_scored_pair)
-    if kinds is None:
-        raise InputError(
-            f"{path}: no rows of two words or sentences and a score, between tabs, commas or "
-            "semicolons."
-        )
-    header, rows = sheets.split_header(rows, kinds)
-    texts = kinds.texts if len(kinds.texts) == 2 else sheets.named(kinds.texts, header, _TEXT_NAME)
-    if len(texts) != 2:
-        raise InputError(
-            f"{path}: line {rows[0].line} has more than two columns of text. Head the pair's "
-            "'word1' and 'word2', or 'sentence1' and 'sentence2'."
-        )
-    needed = [*texts, *kinds.numbers]
-    width = max(len(header), kinds.texts[-1] + 1, kinds.numbers[-1] + 1)
+def read_task(path: str, wanted: Sequence[str] | None, cased: bool) -> Pairs:
+    rows = sheets.read_rows(sheets.read_lines(path), 3)
+    first, second, score = (
+        columns.chosen(path, rows, wanted, _ROLES)[0] if wanted else _found(path, rows)
+    )
+    rows = sheets.split_header(rows, score)[1]
     for row in rows:
-        cells = row.cells
-        if len(cells) <= max(needed) or not all(cells[n] for n in needed) or any(cells[width:]):
-            raise InputError(
-                f"{path}: line {row.line} should have two words or sentences and a score, like "
-                f"the others: {' | '.join(cells)[:80]!r}."
-            )
-    gold = _scores(path, rows, kinds.numbers, header)
-    pairs = [(r.cells[texts[0]], r.cells[texts[1]], g) for r, g in zip(rows, gold, strict=True)]
-    if sum(" " in one or " " in other for one, other, _ in pairs) * 2 > len(pairs):
-        return sentence_pairs(pairs, cased)
-    return WordPairs(pairs)
+        if not (row.cell(first) and row.cell(second)):
+            raise InputError(f"{path}: line {row.line} should have two words or sentences.")
+    scored = [row for row in rows if row.cell(score)]
+    gold = sheets.numbers_of(path, scored, score)
+    pairs = [(r.cells[first], r.cells[second], g) for r, g in zip(scored, gold, strict=True)]
+    if not pairs:
+        raise columns.unclear(path, rows, f"column {score + 1} has no scores", _ROLES)
+    left_out = len(rows) - len(scored)
+    note = f"{counted(left_out, 'row')} with no score left out" if left_out else None
+    if 2 * sum(is_sentence(one + other) for one, other, _ in pairs) > len(pairs):
+        return Pairs.of(pairs, paper_style(cased, is_own=True), "pearson", note)
+    return Pairs.of(pairs, OWN_WORDS, "spearman", note)
 
 
-def _is_scored_pair(kinds: sheets.CellKinds) -> bool:
-    return len(kinds.texts) >= 2 and bool(kinds.numbers)
-
-
-def _scores(
-    path: str, rows: list[sheets.Row], numbers: tuple[int, ...], header: list[str]
-) -> list[float]:
-    """The column that is so named, or else the only numbers that do not count the rows."""
-    if len(header) > 1 and numbers[-1] >= len(header):
-        raise InputError(
-            f"{path}: line {rows[0].line} has more columns than the header. In a comma-separated "
-            "file, decimals need a point."
-        )
-    named = sheets.named(numbers, header, _SCORE_NAME)
-    if not named and (unread := sheets.named(range(len(header)), header, _SCORE_NAME)):
-        raise InputError(f"{path}: the column {header[unread[0]]!r} should hold numbers.")
-    columns = [sheets.read_numbers(path, rows, n, counts=False) for n in named or numbers]
-    if not named and numbers[0] == 0 and sheets.looks_like_ranks(columns[0]):
-        del columns[0]
-    if len(columns) != 1:
-        raise InputError(
-            f"{path}: it is unclear which number on line {rows[0].line} is the score. Head its "
-            "column 'score'. In a comma-separated file, decimals need a point."
-        )
-    return columns[0]
+def _found(path: str, rows: list[sheets.Row]) -> Sequence[int]:
+    """The columns that are so named, or else the only ones that can be meant."""
+    worded, numeric = sheets.kinds_of_columns(rows)
+    if len(worded) > 1 and numeric:
+        names, body = sheets.split_header(rows, numeric[-1])
+        pair = [sheets.column_named(names, f"word{n}", f"sentence{n}") for n in (1, 2)]
+        worded = worded if None in pair else [column or 0 for column in pair]
+        if (score := sheets.column_named(names, "score")) is not None:
+            numeric = [score] if numeric[-1] < len(names) else []
+        elif numeric[0] == 0 and sheets.looks_like_ranks(
+            [sheets.number(r.cell(0)) or 0.5 for r in body]
+        ):
+            del numeric[0]
+    if (len(worded), len(numeric)) != (2, 1):
+        cause = "it is unclear which columns hold the pair and its score"
+        cause += " (between commas, decimals need a point)"
+        raise columns.unclear(path, rows, cause, _ROLES)
+    return [*worded, *numeric]

@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import cycle
 from pathlib import Path
 
 import jinja2
 import numpy as np
 
 from hsr_cli.block import Doubles
-from hsr_cli.evaluation import grid
+from hsr_cli.evaluation import grid, verdicts
 from hsr_cli.evaluation.results import ORIGINAL, Results
 from hsr_cli.evaluation.runs import Comparison
+from hsr_cli.evaluation.search import Search
 from hsr_cli.evaluation.table import Table
 from hsr_cli.version import __version__
 
@@ -34,64 +36,84 @@ class Axis:
         return round((value - self.low) / (self.high - self.low), 4)
 
 
-def render(comparison: Comparison, advice: Mapping[str, tuple[str, str | None]]) -> bytes:
-    """`advice` has, for each suite, the verdict and the command that applies it."""
+@dataclass(frozen=True)
+class ChangedQuery:
+    query: str
+    before: str
+    after: str
+    is_fixed: bool  # or else it was right before
+
+
+def render(comparison: Comparison, command: str | None) -> bytes:
+    """`command` applies the winner."""
     results, table, transforms = comparison.results, comparison.table, comparison.transforms
-    methods = list(transforms)
-    shown = _overall_best(results)
-    spectra = {ORIGINAL: _spectrum(table)}
-    spectra |= {method: _spectrum(table.after(transforms[method])) for method in methods}
-    gains = {suite: _gains(results, suite) for suite in results.suites()}
+    overall, labels = results.mean(), [column.label for column in results.columns]
+    # With no winner, the page shows the method that came nearest.
+    shown = overall.winner or max(
+        transforms, key=lambda n: overall.values[n] if overall.values else 0, default=0
+    )
+    first_rows = replace(
+        table, block=table.block.take(np.arange(min(FIRST_ROWS, len(table.values))))
+    )
+    spectra = {ORIGINAL: _spectrum(first_rows)}
+    spectra |= {labels[n]: _spectrum(first_rows.after(each)) for n, each in transforms.items()}
     directions = np.arange(len(spectra[ORIGINAL])) + 1
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
     template = environment.from_string(Path(__file__).with_name("report.html").read_text("utf-8"))
     page = template.render(
+        grid=grid,
         version=__version__,
         embedding=results.columns[0].embedding,
-        labels=[column.label for column in results.columns],
-        colours={ORIGINAL: "#444", **dict(zip(methods, _COLOURS * len(methods), strict=False))},
-        advice=advice,
+        labels=grid.labels(results),
+        colours={ORIGINAL: "#444", **dict(zip(labels[1:], cycle(_COLOURS)))},
+        has_winner=bool(overall.winner),
+        verdict=verdicts.verdict(results, overall),
+        findings=verdicts.findings(results, shown) if shown else [],
+        command=command,
         ruled_out=comparison.ruled_out,
-        lines={suite: grid.lines(results, suite) for suite in results.suites()},
-        gains=gains,
-        gain_axes={suite: _gain_axis(tasks) for suite, tasks in gains.items()},
+        tables={"Means": grid.mean_lines(results)}
+        | {suite: grid.task_lines(results, suite) for suite in results.suites()},
+        changed=_changed_queries(results, shown),
         spectra=spectra,
         spectrum_axis=_spectrum_axis(spectra),
         places=np.log(directions) / np.log(max(2, directions[-1])),
-        first_rows=min(FIRST_ROWS, len(table.rows)),
-        shown=shown,
-        before=_neighbours(table),
-        after=_neighbours(table.after(transforms[shown])) if shown else {},
+        first_rows=len(first_rows.values),
+        shown=labels[shown] if shown else None,
+        before=_neighbours(first_rows),
+        after=_neighbours(first_rows.after(transforms[shown])) if shown else {},
     )
     return page.encode(errors="backslashreplace")
 
 
-def _overall_best(results: Results) -> str | None:
-    if len(results.columns) == 1:
-        return None
-    means = [values for suite in results.suites() if (values := results.mean(suite).values)]
-    return results.columns[1 + (int(np.mean(means, axis=0)[1:].argmax()) if means else 0)].method
-
-
-def _gains(results: Results, suite: str) -> dict[str, dict[str, float]]:
-    original, *others = results.columns
-    return {
-        results.benchmarks[task].name: {
-            column.method: 100
-            * ((column.scores[task].value or 0) - (original.scores[task].value or 0))
-            for column in others
-        }
-        for task in (results.mean(suite).tasks if others else [])
-    }
-
-
-def _gain_axis(tasks: Mapping[str, Mapping[str, float]]) -> Axis:
-    gains = [0.0, *(gain for of_task in tasks.values() for gain in of_task.values())]
-    step = next(step for step in (1, 2, 5, 10, 20, 50, 100) if max(gains) - min(gains) <= 7 * step)
-    low, high = math.floor(min(gains) / step), max(1, math.ceil(max(gains) / step))
-    return Axis(low * step, high * step, [tick * step for tick in range(low, high + 1)])
+def _changed_queries(
+    results: Results, column: int
+) -> dict[str, tuple[int, int, list[ChangedQuery]]]:
+    """For each search task: how many top results became right and wrong, and some of each."""
+    found = {}
+    for place, benchmark in enumerate(results.benchmarks):
+        task, outcomes = (
+            benchmark.task,
+            [results.columns[n].scores[place].outcome for n in (0, column)],
+        )
+        picks = [each.picks.tolist() for each in outcomes if each and each.picks is not None]
+        if not (column and isinstance(task, Search) and len(picks) == 2):
+            continue
+        documents = task.documents
+        changes = [
+            ChangedQuery(query, documents[old], documents[new], new in answers)
+            for query, answers, old, new in zip(task.queries, task.answers, *picks, strict=True)
+            if (old in answers) != (new in answers)
+        ]
+        fixed, broken = ([c for c in changes if c.is_fixed is kind] for kind in (True, False))
+        if changes:
+            found[benchmark.name] = (
+                len(fixed),
+                len(broken),
+                fixed[:: len(fixed) // 3 + 1] + broken[:2],
+            )
+    return found
 
 
 def _spectrum(table: Table) -> Doubles:

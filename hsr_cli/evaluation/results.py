@@ -1,27 +1,19 @@
-"""Scores side by side, with their means and significance."""
+"""Scores side by side, with their means and how sure each gain is."""
 
-import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from hsr_cli.block import Doubles
 from hsr_cli.evaluation.catalogue import Benchmark
-from hsr_cli.evaluation.table import Table
+from hsr_cli.evaluation.outcomes import resampled
+from hsr_cli.evaluation.scores import Score
 from hsr_cli.methods import DEFAULT_METHOD
 
 ORIGINAL = "original"
-_FEWEST_ITEMS = 5
-_LEAST_COVERAGE = 0.1
-
-
-@dataclass(frozen=True)
-class Score:
-    value: float | None
-    covered: int | None = None
-    coverage: float | None = None
-    note: str | None = None
+_FEWEST_TO_RESAMPLE = 20  # With fewer items, the intervals are far too narrow.
 
 
 @dataclass(frozen=True)
@@ -29,16 +21,34 @@ class Column:
     embedding: str
     method: str
     label: str
+    dimensions: int
     scores: list[Score]
 
 
 @dataclass(frozen=True)
+class Gain:
+    """Over the first column, with its 95% interval if there are items enough."""
+
+    value: float
+    interval: tuple[float, float] | None
+
+    @property
+    def is_clear(self) -> bool:
+        return self.interval is not None and self.interval[0] > 1e-6
+
+    @property
+    def is_clear_loss(self) -> bool:
+        return self.interval is not None and self.interval[1] < -1e-6
+
+
+@dataclass(frozen=True)
 class Mean:
-    suite: str
+    suite: str | None  # None for all of them
     group: str | None
     tasks: list[int]  # those with a score in every column
     of: int
-    values: list[float] | None
+    values: list[float]  # of each column; empty if there are no tasks
+    gains: list[Gain]
 
     @property
     def label(self) -> str:
@@ -46,6 +56,12 @@ class Mean:
         return (
             name if len(self.tasks) == self.of else f"{name} ({len(self.tasks)} of {self.of} tasks)"
         )
+
+    @property
+    def winner(self) -> int:
+        """The best column of those that clearly beat the first, or else the first."""
+        clear = [column for column, gain in enumerate(self.gains) if gain.is_clear]
+        return max(clear, key=self.values.__getitem__, default=0)
 
 
 @dataclass(frozen=True)
@@ -60,58 +76,56 @@ class Test:
     p: float | None
 
 
-def score_all(benchmarks: Sequence[Benchmark], table: Table) -> list[Score]:
-    return [_score(benchmark, table) for benchmark in benchmarks]
-
-
-def _score(benchmark: Benchmark, table: Table) -> Score:
-    task = benchmark.task
-    if not task:
-        return Score(None, note="data missing")
-    covered = task.covered(table)
-    coverage, needed = covered / len(task), max(_FEWEST_ITEMS, _LEAST_COVERAGE * len(task))
-    if covered < needed:
-        note = f"too few covered: {covered} of {len(task)}, needs {math.ceil(needed)}"
-        return Score(None, covered, coverage, note)
-    if math.isnan(value := task.score(table)):
-        return Score(None, covered, coverage, "undefined: too little variety in scores or vectors")
-    return Score(value, covered, coverage)
-
-
 @dataclass(frozen=True)
 class Results:
     benchmarks: list[Benchmark]
     columns: list[Column]  # The first is what the others are compared with.
+    keywords: dict[int, Score]  # TF-IDF's, by task
+    _draws: dict[int, Doubles] = field(default_factory=dict)
 
     def suites(self) -> list[str]:
         return list(dict.fromkeys(benchmark.suite for benchmark in self.benchmarks))
 
-    def tasks(self, suite: str, group: str | None = None) -> list[int]:
+    def tasks(self, suite: str | None, group: str | None = None) -> list[int]:
         return [
             place
             for place, benchmark in enumerate(self.benchmarks)
-            if benchmark.suite == suite and group in (None, benchmark.group)
+            if suite in (None, benchmark.suite) and group in (None, benchmark.group)
         ]
 
-    def mean(self, suite: str, group: str | None = None) -> Mean:
-        asked = self.tasks(suite, group)
-        tasks = [n for n in asked if all(c.scores[n].value is not None for c in self.columns)]
-        values = [self._mean(column, suite, tasks) for column in self.columns] if tasks else None
-        return Mean(suite, group, tasks, len(asked), values)
+    def mean(self, suite: str | None = None, group: str | None = None) -> Mean:
+        return self._mean_of(self.tasks(suite, group), suite, group)
 
-    def _mean(self, column: Column, suite: str, tasks: list[int]) -> float:
-        """Analogy accuracy is customarily over all questions, and not over the sections."""
-        weights = [column.scores[n].covered or 0 for n in tasks] if suite == "analogy" else None
-        return float(np.average(_values(column, tasks), weights=weights))
+    def of_task(self, task: int) -> Mean:
+        return self._mean_of([task], None, None)
 
     def means(self, suite: str) -> list[Mean]:
         groups = dict.fromkeys(filter(None, (self.benchmarks[n].group for n in self.tasks(suite))))
-        return [self.mean(suite, group) for group in [*groups, None]]
+        return [self.mean(suite, group) for group in [None, *groups]]
 
-    def best(self, suite: str) -> Column | None:
-        """A tie goes to the earlier column, so to the original."""
-        values = self.mean(suite).values
-        return self.columns[int(np.argmax(np.round(values, 6)))] if values else None
+    def _mean_of(self, asked: list[int], suite: str | None, group: str | None) -> Mean:
+        tasks = [n for n in asked if all(c.scores[n].value is not None for c in self.columns)]
+        if not tasks:
+            return Mean(suite, group, [], len(asked), [], [])
+        covered = [self.columns[0].scores[n].covered for n in tasks]
+        values, draws = [], []
+        for place, column in enumerate(self.columns):
+            # Analogy accuracy is customarily over all questions, and not over the sections.
+            weights = [column.scores[n].covered for n in tasks] if suite == "analogy" else None
+            values.append(float(np.average(_values(column, tasks), weights=weights)))
+            if len(self.columns) > 1 and sum(covered) >= _FEWEST_TO_RESAMPLE:
+                draws.append(np.average([self._drawn(n)[place] for n in tasks], 0, weights))
+        intervals = [_interval(each - draws[0]) for each in draws] or [None for _ in values]
+        gains = [
+            Gain(value - values[0], each) for value, each in zip(values, intervals, strict=True)
+        ]
+        return Mean(suite, group, tasks, len(asked), values, gains)
+
+    def _drawn(self, task: int) -> Doubles:
+        if task not in self._draws:
+            outcomes = filter(None, (column.scores[task].outcome for column in self.columns))
+            self._draws[task] = resampled(self.benchmarks[task].name, list(outcomes))
+        return self._draws[task]
 
     def tests(self, suite: str) -> Iterator[Test]:
         """Each column against the first and, as in the paper, HSR against each other method."""
@@ -122,38 +136,12 @@ class Results:
             gains = _values(self.columns[column], tasks) - _values(self.columns[baseline], tasks)
             yield Test(suite, column, baseline, len(tasks), float(gains.mean()), p_value(gains))
 
-    def to_json(self) -> dict[str, list[dict[str, object]]]:
-        suites = self.suites()
-        return {
-            "scores": [
-                _named(column)
-                | {
-                    "suite": benchmark.suite,
-                    "task": benchmark.name,
-                    "metric": benchmark.task.metric if benchmark.task else None,
-                    "score": score.value,
-                    "coverage": score.coverage,
-                }
-                | ({"note": score.note} if score.note else {})
-                for column in self.columns
-                for benchmark, score in zip(self.benchmarks, column.scores, strict=True)
-            ],
-            "means": [
-                _named(column)
-                | {"suite": suite, "group": mean.group, "tasks": len(mean.tasks), "of": mean.of}
-                | {"score": mean.values[place] if mean.values else None}
-                for suite in suites
-                for mean in self.means(suite)
-                for place, column in enumerate(self.columns)
-            ],
-            "significance": [
-                _named(self.columns[test.column])
-                | {"suite": suite, "baseline": self.columns[test.baseline].label}
-                | {"tasks": test.tasks, "gain": test.gain, "p": test.p}
-                for suite in suites
-                for test in self.tests(suite)
-            ],
-        }
+
+def _interval(gains: Doubles) -> tuple[float, float] | None:
+    if np.isnan(gains).mean() > 0.05:
+        return None
+    low, high = np.nanpercentile(gains, [2.5, 97.5]).tolist()
+    return low, high
 
 
 def p_value(gains: Any) -> float | None:
@@ -168,7 +156,3 @@ def p_value(gains: Any) -> float | None:
 
 def _values(column: Column, tasks: list[int]) -> Any:
     return np.array([column.scores[task].value for task in tasks], np.float64)
-
-
-def _named(column: Column) -> dict[str, object]:
-    return {"embedding": column.embedding, "method": column.method}

@@ -1,18 +1,26 @@
 """Score files, or every method on one file, reading only the rows that the tasks use."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
 
-from hsr_cli.block import key_bytes
-from hsr_cli.errors import FitError
+from hsr_cli.errors import FitError, InputError
 from hsr_cli.evaluation.catalogue import Benchmark
-from hsr_cli.evaluation.results import ORIGINAL, Column, Results, score_all
+from hsr_cli.evaluation.choice import Choice, what_fits
+from hsr_cli.evaluation.downloads import DataFolder
+from hsr_cli.evaluation.gathering import Gathering
+from hsr_cli.evaluation.keywords import Keywords
+from hsr_cli.evaluation.results import ORIGINAL, Column, Results
+from hsr_cli.evaluation.scores import Score, score
+from hsr_cli.evaluation.suites import OWN_SUITE
 from hsr_cli.evaluation.table import Table
 from hsr_cli.evaluation.tasks import ANALOGY_WORDS, Analogies
+from hsr_cli.lexicon.bundled import language_named
 from hsr_cli.options import FitOptions, ReadOptions
-from hsr_cli.pipeline.collectors import Duplicates, ListedRows
-from hsr_cli.pipeline.passes import Progress, reading
-from hsr_cli.pipeline.survey import Plan
+from hsr_cli.pipeline.collectors import Duplicates
+from hsr_cli.pipeline.passes import Progress, Reader, reading
+from hsr_cli.pipeline.survey import Plan, naming
+from hsr_cli.pipeline.word_facts import WordFacts
 from hsr_cli.transform import Transform
 
 
@@ -20,57 +28,133 @@ from hsr_cli.transform import Transform
 class Comparison:
     results: Results
     table: Table
-    transforms: dict[str, Transform]
+    transforms: dict[int, Transform]  # by column
     ruled_out: dict[str, str]
+    warnings: list[str]  # of the fit
 
 
 @dataclass
 class Evaluator:
-    benchmarks: list[Benchmark]
-    read: ReadOptions
+    choice: Choice
+    folder: DataFolder
+    warn: Callable[[str], None]
     progress: Progress | None = None
-    warnings: dict[str, list[str]] = field(default_factory=dict)  # by file
+    benchmarks: list[Benchmark] = field(default_factory=list)
 
-    def score_files(self, paths: Sequence[str]) -> Results:
-        columns = []
+    def __post_init__(self) -> None:
+        self._own = self.choice.own_benchmarks()  # A bad file is found before the slow work.
+
+    def score_files(self, paths: Sequence[str], read: ReadOptions, language: str | None) -> Results:
+        """The tasks are in the first file's language."""
+        columns, named = [], language_named(language)
         for path in paths:
-            rows, duplicates = self._wanted_rows(0), Duplicates()
-            with reading(path, self.read, self.progress) as reader:
-                source = reader.source
-                reader.scan(f"reading {source.name}", [duplicates, rows], will_reread=False)
-                scores = score_all(self.benchmarks, Table.of(rows.block(source.shape.dims)))
-            self.warnings[source.name] = [*source.warnings.values(), *duplicates.warnings()]
-            columns.append(Column(path, ORIGINAL, path, scores))
-        return Results(self.benchmarks, columns)
+            with reading(path, read, self.progress) as reader:
+                source, duplicates, facts = (
+                    reader.source,
+                    Duplicates(),
+                    WordFacts(reader, FitOptions()),
+                )
+                gathering = self._gathering(reader, facts, named, 0)
+                reader.scan(
+                    f"reading {source.name}", [duplicates, gathering.collector], will_reread=False
+                )
+                table = gathering.table()
+            for warning in *source.warnings.values(), *duplicates.warnings():
+                self.warn(f"{source.name}: {warning}.")
+            columns.append(Column(path, ORIGINAL, path, source.shape.dims, self._scores(table)))
+        self._require_scores(source.name, table, columns)
+        return Results(self.benchmarks, columns, self._keyword_scores())
 
     def compare_methods(
-        self, path: str, methods: Sequence[str], options: FitOptions, first_rows: int
+        self,
+        reader: Reader,
+        methods: Sequence[str],
+        options: FitOptions,
+        sizes: Sequence[int],
+        *,
+        first_rows: int,
+        will_reread: bool,
     ) -> Comparison:
-        """The table will start with the file's `first_rows`."""
-        rows, transforms = self._wanted_rows(first_rows), {}
-        with reading(path, self.read, self.progress) as reader:
-            source, plan = reader.source, Plan(reader, options, methods)
-            survey, ruled_out = plan.collect(will_reread=False, others=[rows]), plan.ruled_out
-            table = Table.of(rows.block(source.shape.dims))
-            columns = [Column(path, ORIGINAL, ORIGINAL, score_all(self.benchmarks, table))]
-            for done, method in enumerate(plan.methods):
-                if self.progress:
-                    self.progress("scoring", len(table.rows), done / len(methods))
-                try:
-                    transforms[method] = survey.fit(method)
-                except FitError as error:
-                    ruled_out[method] = str(error)
-                    continue
-                scores = score_all(self.benchmarks, table.after(transforms[method]))
-                columns.append(Column(path, method, method, scores))
-        found = [*source.warnings.values(), *survey.duplicates.warnings(), *survey.warnings()]
-        self.warnings[source.name] = found
-        return Comparison(Results(self.benchmarks, columns), table, transforms, ruled_out)
+        """Each method at each of the `sizes`. The table will start with the file's `first_rows`."""
+        source, transforms = reader.source, dict[str, Transform]()
+        with naming(source.name):
+            plan = Plan(reader, replace(options, dims=max(sizes, default=None)), methods)
+            gathering = self._gathering(reader, plan.facts, None, first_rows)
+        survey = plan.collect(will_reread=will_reread, others=[gathering.collector])
+        table, ruled_out = gathering.table(), plan.ruled_out
+        original = Column(source.name, ORIGINAL, ORIGINAL, source.shape.dims, self._scores(table))
+        self._require_scores(source.name, table, [original])
+        for method in plan.methods:
+            try:
+                fitted = survey.fit(method)
+            except FitError as error:
+                ruled_out[method] = str(error)
+                continue
+            transforms |= {f"{method} {size}": fitted.narrowed(size) for size in sizes} or {
+                method: fitted
+            }
 
-    def _wanted_rows(self, first_rows: int) -> ListedRows:
+        def column(label: str) -> Column:
+            fitted = transforms[label]
+            return Column(
+                source.name,
+                fitted.method,
+                label,
+                fitted.output_dims,
+                self._scores(table.after(fitted)),
+            )
+
+        columns = [original]
+        with ThreadPoolExecutor(min(2, reader.threads or 2)) as pool:  # Each holds a table.
+            keywords = pool.submit(self._keyword_scores)
+            for made in pool.map(column, transforms):
+                columns.append(made)
+                if self.progress:
+                    self.progress("scoring", len(table.rows), len(columns) / (1 + len(transforms)))
+        found = [*source.warnings.values(), *survey.duplicates.warnings(), *survey.warnings()]
+        results = Results(self.benchmarks, columns, keywords.result())
+        return Comparison(results, table, dict(enumerate(transforms.values(), 1)), ruled_out, found)
+
+    def _gathering(
+        self, reader: Reader, facts: WordFacts, named: str | None, first_rows: int
+    ) -> Gathering:
+        if not self.benchmarks:
+            name, choice = reader.source.name, self.choice
+            language = named or (facts.language if choice.published_suites() else None)
+            self.benchmarks = (
+                choice.published_benchmarks(name, language, self.folder, self.warn) + self._own
+            )
+            if language is None and choice.published_suites():
+                self.warn(
+                    f"{name}: its language is unclear, so the tasks are English. {what_fits(None)}"
+                )
         tasks = [benchmark.task for benchmark in self.benchmarks if benchmark.task]
         if any(isinstance(task, Analogies) for task in tasks):
             first_rows = max(first_rows, ANALOGY_WORDS)
-        return ListedRows(
-            map(key_bytes, set().union(*(task.words() for task in tasks))), first_rows
-        )
+        return Gathering(reader, facts.spelling, {task.texts: None for task in tasks}, first_rows)
+
+    def _scores(self, table: Table) -> list[Score]:
+        return [score(benchmark, table) for benchmark in self.benchmarks]
+
+    def _keyword_scores(self) -> dict[int, Score]:
+        return {
+            place: score(benchmark, Keywords())
+            for place, benchmark in enumerate(self.benchmarks)
+            if benchmark.task and benchmark.task.has_keyword_baseline
+        }
+
+    def _require_scores(self, name: str, table: Table, columns: list[Column]) -> None:
+        """One task of a published suite may go unscored, as long as some other task has a score."""
+        has_score = [
+            any(c.scores[n].value is not None for c in columns) for n in range(len(self.benchmarks))
+        ]
+        for place, benchmark in enumerate(self.benchmarks):
+            is_needed = benchmark.suite == OWN_SUITE or not any(has_score)
+            if benchmark.task and is_needed and not has_score[place]:
+                missing = ", ".join(
+                    repr(word[:40]) for word in table.lookups[benchmark.task.texts].missing
+                )
+                raise InputError(
+                    f"{benchmark.name} cannot be scored: {columns[-1].scores[place].note}."
+                    + f" {name} lacks words such as {missing}." * bool(missing)
+                )

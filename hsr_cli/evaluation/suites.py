@@ -2,12 +2,26 @@
 
 from collections.abc import Iterable
 
-SUITES = ("quick", "similarity", "sts", "sts-later", "analogy", "sentiment")
-_GROUPS = {"paper": ("similarity", "sts", "sentiment")}
-SUITE_NAMES = (*SUITES, *_GROUPS)
-DEFAULT_SUITE = "quick"
+# What each measures, in words for a report.
+SUITES = {
+    "quick": "telling how alike two words are",
+    "quick-sentences": "matching news texts",
+    "stsb": "telling how alike two sentences are",
+    "search": "finding the passage that answers a question",
+    "intent": "matching a customer's message to its intent",
+    "similarity": "telling how alike two words are",
+    "sts": "telling how alike two sentences are",
+    "sts-later": "telling how alike two sentences are",
+    "analogy": "solving word analogies",
+    "sentiment": "telling good reviews from bad",
+}
 OWN_SUITE = "own"
+DEFAULT_SUITES = ("quick", "quick-sentences")
+OFFLINE_SUITES = (*DEFAULT_SUITES, "analogy")
+PAPER_SUITES = ("similarity", "sts", "sentiment")
+SUITE_NAMES = (*SUITES, "paper")
 
 
 def expand(names: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(suite for name in names for suite in _GROUPS.get(name, [name])))
+    suites = (suite for name in names for suite in (PAPER_SUITES if name == "paper" else [name]))
+    return list(dict.fromkeys(suites))

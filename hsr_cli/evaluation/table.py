@@ -1,46 +1,53 @@
 """The part of an embedding that the tasks use, in memory."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
-from hsr_cli.block import Block, Doubles, Vectors, key_text
-from hsr_cli.geometry import unit_rows
+from hsr_cli.block import Block, Indices, Vectors
+from hsr_cli.evaluation.texts import Texts
+from hsr_cli.geometry import mean_rows, unit_rows
 from hsr_cli.transform import Transform
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """Texts as rows of a table. `ends` marks the texts off."""
+
+    rows: Indices
+    ends: Indices
+    is_known: NDArray[np.bool_]  # for each text: whether one of its words has a row
+    missing: list[str]  # some words that have none
+    share_known: float  # of the running words
 
 
 @dataclass(frozen=True)
 class Table:
     block: Block  # starts with the file's own first rows, as many as were asked for
     rows: dict[str, int]
+    lookups: Mapping[Texts, Lookup]
     _by_upper: dict[int, dict[str, list[int]]] = field(default_factory=dict)
     _units: dict[int, Vectors] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, block: Block) -> "Table":
-        return cls(block, {key_text(key): row for row, key in enumerate(block.keys.to_list())})
 
     @property
     def values(self) -> Vectors:
         return self.block.values
 
     def after(self, transform: Transform) -> "Table":
-        return Table(transform.apply(self.block), self.rows, self._by_upper)
+        return replace(self, block=transform.apply(self.block), _units={})
 
-    def knows_any(self, tokens: Sequence[str]) -> bool:
-        return not self.rows.keys().isdisjoint(tokens)
+    def is_known(self, texts: Texts) -> NDArray[np.bool_]:
+        return self.lookups[texts].is_known
 
-    def means(self, texts: Sequence[Sequence[str]]) -> Doubles:
+    def means(self, texts: Texts) -> Vectors:
         """Each text's mean vector: zero if none of its tokens is known."""
-        from scipy.sparse import csr_array
+        lookup = self.lookups[texts]
+        return mean_rows(self.values, lookup.rows, lookup.ends)
 
-        rows = [[self.rows[token] for token in text if token in self.rows] for text in texts]
-        counts = np.array([len(found) for found in rows])
-        used, columns = np.unique([row for found in rows for row in found], return_inverse=True)
-        weights = np.repeat(1 / np.maximum(counts, 1), counts)
-        averaging = csr_array((weights, columns, np.r_[0, counts.cumsum()]), (len(rows), len(used)))
-        return np.asarray(averaging @ self.values[used].astype(np.float64))
+    def units(self, texts: Texts) -> Vectors:
+        return unit_rows(means := self.means(texts), means)
 
     def first_rows_by_upper(self, count: int) -> dict[str, list[int]]:
         if count not in self._by_upper:

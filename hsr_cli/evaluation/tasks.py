@@ -1,166 +1,124 @@
-"""The kinds of task, each scored as the paper scored it."""
+"""What a task is, and the kinds that the paper scored."""
 
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, ClassVar, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
-from hsr_cli.block import Doubles
+from hsr_cli.block import Doubles, Indices
+from hsr_cli.evaluation.outcomes import Outcome, correlation_terms, mean_terms
 from hsr_cli.evaluation.table import Table
+from hsr_cli.evaluation.texts import OWN_WORDS, WORDS, Style, Texts
 from hsr_cli.geometry import unit_rows
 
 ANALOGY_WORDS = 50_000
-_FOLDS = 5
-
-Tokens = Sequence[str]
+FOLDS = 5
 
 
 class Task(Protocol):
-    metric: ClassVar[str]
+    metric: str
+    texts: Texts  # all that it needs vectors for
+    note: str | None
+    has_keyword_baseline: bool
 
-    def __len__(self) -> int: ...
-
-    def words(self) -> set[str]:
-        """The keys whose rows the task needs."""
-
-    def covered(self, table: Table) -> int: ...
-
-    def score(self, table: Table) -> float:
-        """NaN if it is undefined."""
+    def outcome(self, table: Any) -> Outcome:
+        """Of a `Table`, or of `Keywords` where the task has that baseline."""
 
 
-@dataclass(frozen=True)
-class WordPairs:
-    metric: ClassVar[str] = "spearman"
-    pairs: list[tuple[str, str, float]]
+@dataclass
+class Pairs:
+    """Words or texts whose likeness people have judged."""
 
-    def __len__(self) -> int:
-        return len(self.pairs)
+    texts: Texts
+    first: Indices
+    second: Indices
+    gold: Doubles
+    metric: str
+    note: str | None = None
+    are_all_pairs: bool = False
+    has_keyword_baseline = False
 
-    def words(self) -> set[str]:
-        return {word for first, second, _ in self.pairs for word in (first, second)}
+    @classmethod
+    def of(
+        cls,
+        rows: Sequence[tuple[str, str, float]],
+        style: Style,
+        metric: str,
+        note: str | None = None,
+    ) -> "Pairs":
+        first, second, gold = zip(*rows, strict=True)
+        place = {text: n for n, text in enumerate(dict.fromkeys(first + second))}
+        one, other = (np.array([place[text] for text in texts]) for texts in (first, second))
+        return cls(Texts(list(place), style), one, other, np.array(gold), metric, note)
 
-    def _known(self, table: Table) -> list[tuple[int, int, float]]:
-        rows = table.rows
-        return [(rows[a], rows[b], gold) for a, b, gold in self.pairs if a in rows and b in rows]
-
-    def covered(self, table: Table) -> int:
-        return len(self._known(table))
-
-    def score(self, table: Table) -> float:
-        first, second, gold = map(np.array, zip(*self._known(table), strict=True))
-        cosines = _cosines(table.values[first], table.values[second])
-        return _pearson(_ranks(cosines.round(12)), _ranks(gold))
-
-
-@dataclass(frozen=True)
-class SentencePairs:
-    metric: ClassVar[str] = "pearson"
-    first: list[Tokens]
-    second: list[Tokens]
-    gold: list[float]
-
-    def __len__(self) -> int:
-        return len(self.gold)
-
-    def words(self) -> set[str]:
-        return set().union(*self.first, *self.second)
-
-    def covered(self, table: Table) -> int:
-        pairs = zip(self.first, self.second, strict=True)
-        return sum(table.knows_any(first) and table.knows_any(second) for first, second in pairs)
-
-    def score(self, table: Table) -> float:
-        cosines = _cosines(table.means(self.first), table.means(self.second))
-        return _pearson(cosines, np.array(self.gold))
+    def outcome(self, table: Table) -> Outcome:
+        """A pair with an unknown word is dropped. An unknown sentence is a zero vector."""
+        is_known = table.is_known(self.texts)
+        is_covered = is_known[self.first] & is_known[self.second]
+        counts = is_covered | (self.texts.style not in (WORDS, OWN_WORDS))
+        units = unit_rows(table.means(self.texts).astype(np.float64))
+        cosines = np.einsum("ij,ij->i", units[self.first[counts]], units[self.second[counts]])
+        gold = self.gold[counts]
+        if self.metric == "spearman":
+            cosines, gold = _ranks(cosines.round(12)), _ranks(gold)
+        members = (self.first, self.second) if self.are_all_pairs else None
+        return Outcome(correlation_terms(cosines, gold, counts), is_covered, members=members)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Sentiment:
-    metric: ClassVar[str] = "accuracy"
-    texts: list[Tokens]
+    texts: Texts
     labels: list[str]
+    metric: str = "accuracy"
+    note: str | None = None
+    has_keyword_baseline = False
 
-    def __len__(self) -> int:
-        return len(self.labels)
-
-    def words(self) -> set[str]:
-        return set().union(*self.texts)
-
-    def covered(self, table: Table) -> int:
-        return sum(map(table.knows_any, self.texts))
-
-    def score(self, table: Table) -> float:
+    def outcome(self, table: Table) -> Outcome:
         from sklearn.exceptions import ConvergenceWarning
         from sklearn.linear_model import LogisticRegression
-        from sklearn.model_selection import StratifiedKFold, cross_val_score
+        from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
-        counts = np.unique(self.labels, return_counts=True)[1]
-        if len(counts) < 2 or counts.min() < _FOLDS:
-            return np.nan
-        model, folds = LogisticRegression(max_iter=1000), StratifiedKFold(_FOLDS)
+        is_known, counts = table.is_known(self.texts), np.unique(self.labels, return_counts=True)[1]
+        if len(counts) < 2 or counts.min() < FOLDS or not is_known.any():
+            return Outcome(np.zeros((len(is_known), 2)), is_known)
+        model, means = LogisticRegression(max_iter=1000), table.means(self.texts).astype(np.float64)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)
-            accuracies = cross_val_score(model, table.means(self.texts), self.labels, cv=folds)
-        return float(accuracies.mean())
+            guesses = cross_val_predict(model, means, self.labels, cv=StratifiedKFold(FOLDS))
+        return Outcome(mean_terms(guesses == self.labels), is_known)
 
 
-@dataclass(frozen=True)
 class Analogies:
     """a is to b as c is to the word nearest b − a + c. Case is ignored, as gensim ignores it."""
 
-    metric: ClassVar[str] = "accuracy"
-    questions: list[list[str]]
+    metric = "accuracy"
+    note: str | None = None
+    has_keyword_baseline = False
 
-    def __len__(self) -> int:
-        return len(self.questions)
+    def __init__(self, questions: list[list[str]]) -> None:
+        self._questions = [[word.upper() for word in question] for question in questions]
+        self.texts = Texts([], WORDS)  # The answers are sought among the table's first rows.
 
-    def words(self) -> set[str]:
-        return set()  # The answers are sought among the table's first rows.
-
-    @cached_property
-    def _upper(self) -> list[list[str]]:
-        return [[word.upper() for word in question] for question in self.questions]
-
-    def _known(self, table: Table) -> list[list[list[int]]]:
-        """For each word of each question, the rows of its spellings."""
-        rows = table.first_rows_by_upper(ANALOGY_WORDS)
-        known = (question for question in self._upper if all(word in rows for word in question))
-        return [[rows[word] for word in question] for question in known]
-
-    def covered(self, table: Table) -> int:
-        return len(self._known(table))
-
-    def score(self, table: Table) -> float:
-        questions, units = self._known(table), table.first_units(ANALOGY_WORDS)
+    def outcome(self, table: Table) -> Outcome:
+        rows, units = table.first_rows_by_upper(ANALOGY_WORDS), table.first_units(ANALOGY_WORDS)
+        is_covered = np.array([all(word in rows for word in q) for q in self._questions])
+        # For each word of each question, the rows of its spellings.
+        known = {n: [rows[word] for word in self._questions[n]] for n in is_covered.nonzero()[0]}
         # A section has few distinct words, so their cosines serve all of its questions.
-        asked = sorted({spellings[0] for question in questions for spellings in question[:3]})
+        asked = sorted({spellings[0] for question in known.values() for spellings in question[:3]})
         cosines = dict(zip(asked, units[asked] @ units.T, strict=True))
-        right = 0
-        for a, b, c, answer in questions:
+        is_right = np.zeros(len(is_covered))
+        for number, (a, b, c, answer) in known.items():
             nearness = cosines[b[0]] - cosines[a[0]]
             nearness += cosines[c[0]]
             nearness[a + b + c] = -np.inf
-            right += int(nearness.argmax()) in answer
-        return right / len(questions)
-
-
-def _cosines(first: Any, second: Any) -> Doubles:
-    """0 where either vector is zero."""
-    units = unit_rows(first.astype(np.float64)), unit_rows(second.astype(np.float64))
-    return np.einsum("ij,ij->i", *units)
+            is_right[number] = int(nearness.argmax()) in answer
+        return Outcome(mean_terms(is_right, is_covered), is_covered)
 
 
 def _ranks(values: Doubles) -> Doubles:
     """Ties share their mean rank. scipy.stats would take longer to import than this task runs."""
     _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
     return (counts.cumsum() - (counts - 1) / 2)[places]
-
-
-def _pearson(first: Doubles, second: Doubles) -> float:
-    if np.ptp(first) < 1e-12 or np.ptp(second) == 0:
-        return np.nan
-    return float(np.corrcoef(first, second)[0, 1])

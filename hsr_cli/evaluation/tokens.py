@@ -1,7 +1,51 @@
-"""Sentences to tokens, as the paper cut them. Neither tokenizer needs a download."""
+"""Ways to cut text into tokens, for embeddings that have no tokenizer of their own."""
 
+import re
+from collections.abc import Container
 from functools import cache
 from typing import Any
+
+# Thai, kana and Han put no spaces between words.
+UNSPACED = re.compile(
+    "[\u0e01-\u0e5b\u3005\u3041-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af]"
+)
+_ASCII_TOKEN = re.compile(r"[A-Za-z0-9]+|\S")
+_LONGEST_KEY = 24
+
+
+@cache
+def _token() -> Any:
+    import regex  # `re` knows no marks, and would cut Hindi and Thai inside their words.
+
+    return regex.compile(r"[\p{L}\p{M}\p{N}]+|\S")
+
+
+def words_and_signs(text: str) -> list[str]:
+    return (_ASCII_TOKEN if text.isascii() else _token()).findall(text)
+
+
+def longest_keys(run: str, keys: Container[str]) -> list[str]:
+    """Cut a run of an unspaced script from the left. What no key starts is skipped."""
+    found: list[str] = []
+    start = 0
+    while start < len(run):
+        ends = range(min(len(run), start + _LONGEST_KEY), start, -1)
+        key = next((run[start:end] for end in ends if run[start:end] in keys), "")
+        found += filter(None, [key])
+        start += len(key) or 1
+    return found
+
+
+def keywords(text: str) -> list[str]:
+    """For TF-IDF: lower-case words, and pairs of letters in an unspaced script."""
+    words = [word for word in words_and_signs(text.lower()) if len(word) > 1]
+    if not UNSPACED.search(text):
+        return words
+    return [
+        part
+        for word in words
+        for part in (map(str.__add__, word, word[1:]) if UNSPACED.search(word) else [word])
+    ]
 
 
 @cache
@@ -11,14 +55,8 @@ def _tokenizers() -> tuple[Any, Any]:
     return PunktSentenceTokenizer(), NLTKWordTokenizer()
 
 
-def tokenize(texts: list[str], *, cased: bool) -> list[tuple[str, ...]]:
-    distinct = {text: _tokens(text, cased) for text in set(texts)}
-    return [distinct[text] for text in texts]
-
-
-def _tokens(text: str, cased: bool) -> tuple[str, ...]:
+def treebank(text: str) -> list[str]:
+    """As the paper cut sentences. Neither tokenizer needs a download."""
     sentences, words = _tokenizers()
-    text = text.replace("’", "'").replace("‘", "'")
-    parts = sentences.tokenize(text if cased else text.lower())
-    tokens = (token for part in parts for token in words.tokenize(part))
-    return tuple(tokens if cased else filter(str.islower, tokens))
+    parts = sentences.tokenize(text.replace("’", "'").replace("‘", "'"))
+    return [token for part in parts for token in words.tokenize(part)]

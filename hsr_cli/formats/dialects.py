@@ -90,12 +90,18 @@ def _measured(dialect: Dialect, rows: list[tuple[int, list[str]]]) -> Dialect | 
     for place, (number, cells) in enumerate(rows):
         if _are_names(cells, dims, fractions) and not names:
             names = ["", *cells][-dims - 1 :]
-        elif names or len(cells) > dims or _has_fraction(cells[1:]):  # else a title
+        elif names or not _may_be_title(cells, dims):
             is_table = 2 * counts[place:].count(dims) > len(counts[place:])
             return (
                 replace(dialect, dims=dims, lines_above=number, names=names) if is_table else None
             )
     return None
+
+
+def _may_be_title(cells: list[str], dims: int) -> bool:
+    """And not a row that is cut or damaged."""
+    is_short = len(cells) <= dims and _values_in(cells) < 2
+    return is_short and not _has_fraction(cells[1:]) and not cells[0].startswith('"')
 
 
 def _has_fraction(cells: list[str]) -> bool:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from hsr_cli.block import Block, Indices, Keys
 from hsr_cli.errors import InputError
 from hsr_cli.formats import Format
+from hsr_cli.formats.vocabulary import Vocabulary
 from hsr_cli.io.stamps import Stamp
 from hsr_cli.limits import MAX_DIMS, MAX_ROWS
 
@@ -76,6 +77,7 @@ class Embedding(ABC):
         self.name, self.shape, self.limit = name, shape, limit
         self.rows: int | None = None  # known after a whole pass
         self.warnings: dict[str, str] = {}  # by kind, since each pass meets them again
+        self.vocabulary = Vocabulary()
         self.is_pipe = False
         self.stamps: list[Stamp] = []  # of the files that passes read
         self.side_files: list[str] = []  # which no output may replace

@@ -2,18 +2,16 @@
 
 import math
 import os
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from hsr_cli.errors import InputError
-from hsr_cli.lexicon import sheets, word_lists
+from hsr_cli.lexicon import sheets
+from hsr_cli.lexicon.key_lists import parse_json, texts
 from hsr_cli.lexicon.order import in_frequency_order, is_alphabetical
+from hsr_cli.lexicon.word_lists import words_of
 from hsr_cli.options import Words
 
-_WORD_NAME = re.compile(r"(?i)^(word|token|term|key|lemma)s?$")
-_COUNT_NAME = re.compile(r"(?i)^(?!.*rank).*(count|freq|occurrence)")
-_RANK_NAME = re.compile(r"(?i)rank")
 _FEWEST_TO_JUDGE_ORDER = 20
 
 
@@ -27,34 +25,25 @@ def read_frequencies(source: Words | Mapping[str, float]) -> Frequencies:
     if not isinstance(source, str | os.PathLike):
         return _of_collection("frequencies", source)
     name, lines = os.fspath(source), sheets.read_lines(source)
-    if (literal := word_lists.parse_json(name, lines)) is not None:
-        return _of_collection(name, literal)
-    rows, kinds = sheets.read_table(lines, _is_word_and_count)
-    if kinds is None or 4 * sum(len(row.cells) > 1 for row in rows) < len(rows):
-        return _of_collection(name, word_lists.words_of(name, lines))
-    header, rows = sheets.split_header(rows, kinds)
-    word = (sheets.named(kinds.texts, header, _WORD_NAME) or kinds.texts)[0]
-    for row in rows:
-        if len(row.cells) <= max(word, *kinds.numbers):
-            raise InputError(f"{name}: line {row.line} should have a word and its count.")
-    words = [row.cells[word] for row in rows]
-
-    def column(place: int) -> list[float]:
-        return sheets.read_numbers(name, rows, place, counts=True)
-
-    if named := sheets.named(kinds.numbers, header, _COUNT_NAME):
-        return _by_count(name, words, column(named[0]))
-    if named := sheets.named(kinds.numbers, header, _RANK_NAME):
-        return _by_rank(words, column(named[0]))
-    return _by_unnamed(name, words, list(map(column, kinds.numbers)))
-
-
-def _is_word_and_count(kinds: sheets.CellKinds) -> bool:
-    return bool(kinds.numbers) and 0 < len(kinds.texts) < 5 and not kinds.spaced
+    if (parsed := parse_json(name, lines)) is not None:
+        return _of_collection(name, parsed)
+    rows = sheets.read_rows(lines, 2, "\t;,| :")
+    worded, numeric = sheets.kinds_of_columns(rows)
+    if not (worded and numeric) or 2 * sum(len(row.cells) > 1 for row in rows) < len(rows):
+        return _of_collection(name, words_of(name, lines))
+    names, rows = sheets.split_header(rows, numeric[-1])
+    word = sheets.column_named(names, "word", "token", "term", "key", "lemma")
+    words = texts(name, (row.cell(worded[0] if word is None else word) for row in rows))
+    for headings, read in (("count", "frequency", "freq"), _by_count), (("rank",), _by_rank):
+        if (column := sheets.column_named(names, *headings)) is not None:
+            return read(name, words, sheets.numbers_of(name, rows, column, counts=True))
+    return _by_unnamed(
+        name, words, [sheets.numbers_of(name, rows, n, counts=True) for n in numeric]
+    )
 
 
 def _of_collection(name: str, source: Words | Mapping[str, float]) -> Frequencies:
-    words = word_lists.texts(name, source)
+    words = texts(name, source)
     if isinstance(source, Mapping):
         for word, count in source.items():
             if not hasattr(count, "__float__"):
@@ -69,7 +58,7 @@ def _of_collection(name: str, source: Words | Mapping[str, float]) -> Frequencie
 def _by_unnamed(name: str, words: list[str], columns: list[list[float]]) -> Frequencies:
     """Ranks read as counts would reverse the order, so the words decide, and a doubt is refused."""
     numbers, *others = [c for c in columns if not sheets.looks_like_ranks(c)] or columns[:1]
-    as_counts, as_ranks = _by_count(name, words, numbers), _by_rank(words, numbers)
+    as_counts, as_ranks = _by_count(name, words, numbers), _by_rank(name, words, numbers)
     likely = [found for found in (as_counts, as_ranks) if in_frequency_order(found.words[:1000])]
     rise, fall = numbers == sorted(numbers), numbers == sorted(numbers, reverse=True)
     is_dense, is_short = sheets.looks_like_ranks(numbers), len(words) < _FEWEST_TO_JUDGE_ORDER
@@ -87,7 +76,7 @@ def _by_unnamed(name: str, words: list[str], columns: list[list[float]]) -> Freq
     )
 
 
-def _by_rank(words: list[str], ranks: list[float]) -> Frequencies:
+def _by_rank(name: str, words: list[str], ranks: list[float]) -> Frequencies:
     return Frequencies([words[n] for n in sorted(range(len(words)), key=ranks.__getitem__)], None)
 
 

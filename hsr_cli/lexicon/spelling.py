@@ -29,7 +29,8 @@ class Spelling:
         bare = cls(prefix, tuple(f"_{tag}" if tag[:1].isalnum() else tag for tag in listed))
         words = bare.words(first_keys)
         capitals = sum(map(str.isupper, words)) > 9 * sum(word != word.upper() for word in words)
-        return cls(bare.prefix, bare.tags, capitals)
+        found = cls(bare.prefix, bare.tags, capitals)
+        return BARE if found == BARE else found
 
     def words(self, keys: Iterable[str]) -> list[str]:
         """The words of those keys that have the prefix and a tag."""
@@ -48,6 +49,13 @@ class Spelling:
             words = [word.lower() for word in words]
         return self.dressed(words)
 
+    def keys_as_text(self, word: str) -> list[str]:
+        """The keys that one word of a text may have. Punctuation often has no prefix."""
+        if self is BARE:
+            return [word]
+        word = word.upper() if self.capitals else word
+        return [self.prefix + word + tag for tag in self.tags] + [word] * (not word.isalnum())
+
     def exact_keys(self, words: Sequence[str]) -> list[bytes]:
         """As `keys`, in any normal form, and "i" for a list's "I": most tables are lower-cased."""
         words = _in_normal_forms(words)
@@ -65,6 +73,9 @@ class Spelling:
 
     def dressed(self, words: Iterable[str]) -> list[bytes]:
         return [key_bytes(self.prefix + word + tag) for word in words for tag in self.tags]
+
+
+BARE = Spelling()
 
 
 def _word_mark(first_keys: Sequence[str]) -> str:

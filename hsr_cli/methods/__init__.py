@@ -21,23 +21,58 @@ _REGRESSION = ("alpha", "alpha_stop", "one_step", *_LISTS)
 @dataclass(frozen=True)
 class Method:
     module: str
+    purpose: str  # for help
     needs: tuple[Need, ...]
     options: tuple[str, ...] = ()
     max_dims: int = 4096  # for a decomposition of the whole covariance
     content_words: int = CONTENT_WORDS
 
-    def takes(self, option: str) -> bool:
-        return option in ("keep", "dims") or option in self.options
+    def takes(self, option: str, is_projected: bool = False) -> bool:
+        """A projection is fitted on the most frequent words."""
+        return option in ("keep", "dims", *self.options, *(_RANKING if is_projected else ()))
 
 
 METHODS = {
-    "hsr": Method("ridge", ("stop_words",), _REGRESSION, max_dims=16_384),
-    "hsr-plus": Method("plus", ("stop_words", "ranked_words"), _LISTS),
-    "hsr-mlp": Method("mlp", ("stop_words",), _REGRESSION, content_words=2 * CONTENT_WORDS),
-    "abtt": Method("abtt", ("moments",), ("components",)),
-    "cn": Method("conceptor", ("moments",)),
-    "sb": Method("search_beta", ("moments",)),
-    "zipf": Method("zipf", ("weighted_moments",), _RANKING),
+    "hsr": Method(
+        "ridge",
+        "removes what words share with stop words such as the and of",
+        ("stop_words",),
+        _REGRESSION,
+        max_dims=16_384,
+    ),
+    "hsr-plus": Method(
+        "plus",
+        "the best for search and sentences; also makes common words count less",
+        ("stop_words", "ranked_words"),
+        _LISTS,
+    ),
+    "hsr-mlp": Method(
+        "mlp",
+        "as hsr, with a small neural network; slower, and seldom better",
+        ("stop_words",),
+        _REGRESSION,
+        content_words=2 * CONTENT_WORDS,
+    ),
+    "abtt": Method(
+        "abtt",
+        "removes the few strongest directions; a smaller gain that keeps analogies",
+        ("moments",),
+        ("components",),
+    ),
+    "cn": Method(
+        "conceptor",
+        "damps all strong directions; good for single words, and keeps analogies",
+        ("moments",),
+    ),
+    "sb": Method(
+        "search_beta", "evens out the directions a little; changes the least", ("moments",)
+    ),
+    "zipf": Method(
+        "zipf",
+        "evens out the directions fully, going by frequent words",
+        ("weighted_moments",),
+        _RANKING,
+    ),
 }
 DEFAULT_METHOD = "hsr"
 
@@ -47,10 +82,7 @@ def check_options(methods: Sequence[str], options: FitOptions) -> None:
     for method in methods:
         check_choice("method", method, METHODS)
     for option in options.given():
-        ranks_for_projection = options.dims and option in _RANKING
-        if not ranks_for_projection and not any(
-            METHODS[method].takes(option) for method in methods
-        ):
+        if not any(METHODS[method].takes(option, bool(options.dims)) for method in methods):
             users = ", ".join(name for name, other in METHODS.items() if other.takes(option))
             raise OptionError(
                 f"{flag(option)} does not apply to --method {', '.join(methods)}, only to {users}."

@@ -9,7 +9,7 @@ from hsr_cli.formats import FORMATS, Format
 from hsr_cli.formats.embedding import Embedding, Shape
 from hsr_cli.formats.writing import Target, Writer, formats_named, open_writer, output_format
 from hsr_cli.io.output import Outputs
-from hsr_cli.lexicon.word_lists import read_vocab
+from hsr_cli.lexicon.key_lists import read_vocab
 from hsr_cli.limits import MAX_ROWS
 from hsr_cli.options import WriteOptions
 from hsr_cli.pipeline.collectors import Duplicates
@@ -46,16 +46,17 @@ class Delivery:
             raise OptionError(f"{format.title} cannot hold --dtype {dtype}. These can: {able}.")
         return format, dtype
 
-    def write(self, reader: Reader, transform: Transform | None) -> Delivered:
+    def write(
+        self, reader: Reader, transform: Transform | None, digits: int | None = None
+    ) -> Delivered:
         source, counts, duplicates = reader.source, Counter[str](), Duplicates()
         format, dtype = self.check(source)
         steps = [*steps_of(source.name, transform), Cast(self._output.name, dtype)]
-        shape = shape_after(steps, source.shape)
+        shape, places = shape_after(steps, source.shape), digits or self._options.digits
 
         def writer_for(shape: Shape) -> Writer:
-            digits = self._options.digits
             return open_writer(
-                format, Target(self._output, shape, digits, source, self._outputs, counts)
+                format, Target(self._output, shape, places, source, self._outputs, counts)
             )
 
         selection = None

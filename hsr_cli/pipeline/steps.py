@@ -61,8 +61,7 @@ class Select:
         return replace(before, rows=None)
 
     def apply(self, block: Block) -> Block:
-        rows = self.wanted.find(block.keys)[0]
-        return Block(block.keys.take(rows), block.values[rows], block.origins[rows])
+        return block.take(self.wanted.find(block.keys)[0])
 
 
 @dataclass(frozen=True)

@@ -112,9 +112,8 @@ def naming(name: str) -> Iterator[None]:
         raise FitError(f"{name}: {error}") from error
 
 
-def fit_method(
-    reader: Reader, method: str, options: FitOptions, *, will_reread: bool
-) -> tuple[Transform, Survey]:
+def fit_method(reader: Reader, method: str, options: FitOptions) -> tuple[Transform, Survey]:
+    """In the input's last pass."""
     with naming(reader.source.name):
-        survey = plan_method(reader, options, method).collect(will_reread=will_reread)
+        survey = plan_method(reader, options, method).collect(will_reread=False)
         return survey.fit(method), survey

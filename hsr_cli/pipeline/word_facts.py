@@ -10,9 +10,10 @@ from hsr_cli.errors import FitError, counted
 from hsr_cli.formats.embedding import Chunk
 from hsr_cli.lexicon import bundled, language, order
 from hsr_cli.lexicon.frequencies import read_frequencies
+from hsr_cli.lexicon.key_lists import read_keys
 from hsr_cli.lexicon.order import Ranking
 from hsr_cli.lexicon.spelling import Spelling, advice_on_keys
-from hsr_cli.lexicon.word_lists import read_keys, read_words
+from hsr_cli.lexicon.word_lists import read_words
 from hsr_cli.options import FitOptions
 from hsr_cli.pipeline.collectors import WordSample
 from hsr_cli.pipeline.passes import Reader
@@ -34,8 +35,8 @@ class WordFacts:
         self._frequencies = None if frequencies is None else read_frequencies(frequencies)
         self.kept_keys = [] if options.keep is None else read_keys(options.keep)
         self._first_keys = reader.first_keys()
-        self._spelling = Spelling.of(self._first_keys, options.key_prefix, options.key_tags)
-        self._first_words = self._spelling.words(self._first_keys)
+        self.spelling = Spelling.of(self._first_keys, options.key_prefix, options.key_tags)
+        self._first_words = self.spelling.words(self._first_keys)
 
     @cached_property
     def _found_language(self) -> str | None:
@@ -45,7 +46,7 @@ class WordFacts:
         if self.in_frequency_order and not self._first_rows_suit("english"):
             return None
         signs, english = language.EnglishSigns(), bundled.stop_words("english")
-        sample = WordSample(signs, self._spelling, self._spelling.exact_keys(english))
+        sample = WordSample(signs, self.spelling, self.spelling.exact_keys(english))
         self._reader.scan("finding the language", [sample], will_reread=True)
         return "english" if signs.are_clear() else None
 
@@ -108,28 +109,28 @@ class WordFacts:
     def stop_keys(self) -> list[bytes]:
         """The keys whose vectors predict the others."""
         if self.has_stand_ins:
-            return self._spelling.keys(self._stop_words)
-        return self._spelling.exact_keys(self._stop_words)
+            return self.spelling.keys(self._stop_words)
+        return self.spelling.exact_keys(self._stop_words)
 
     def any_case_stop_keys(self) -> list[bytes]:
-        return self._spelling.any_case_keys(self._stop_words)
+        return self.spelling.any_case_keys(self._stop_words)
 
     def punctuation_keys(self) -> list[bytes]:
         """The common marks as this table would spell them, such as ▁, or ,_PUNCT."""
         words = dict.fromkeys([*string.punctuation, *self._first_words])
-        return self._spelling.dressed(filter(is_punctuation, words))
+        return self.spelling.dressed(filter(is_punctuation, words))
 
     def check_stop_words(self, found: list[bytes]) -> None:
         """`found` are those of `stop_keys` that the whole file has."""
         if not found:
             raise self._no_stop_words()
         if self._named and self._own_stop_words is None and not self.has_stand_ins:
-            words = self._spelling.words(map(key_text, found))
+            words = self.spelling.words(map(key_text, found))
             if len(words) < language.fewest_stop_words(self._named, self._reader.source.rows or 0):
                 raise self._wrong_language(len(words), "it")
 
     def _advice(self) -> str | None:
-        is_spelled = self._spelling.prefix or self._options.key_tags
+        is_spelled = self.spelling.prefix or self._options.key_tags
         return None if is_spelled else advice_on_keys(self._first_keys)
 
     def _no_stop_words(self) -> FitError:
@@ -143,11 +144,11 @@ class WordFacts:
     def ranking(self) -> Ranking:
         """By the user's list, else by row, else by the bundled English list."""
         if self._frequencies is not None:
-            return Ranking(self._spelling.keys(self._frequencies.words))
+            return Ranking(self.spelling.keys(self._frequencies.words))
         if self.in_frequency_order:
             return Ranking([])
         if self.language == "english":
-            return Ranking(self._spelling.keys(bundled.ranked_english()))
+            return Ranking(self.spelling.keys(bundled.ranked_english()))
         raise FitError(
             "the rows are not in order of frequency, which this method needs. "
             "Give word counts with --frequencies."
@@ -165,7 +166,7 @@ class WordFacts:
         if self._frequencies is not None:
             return self.ranking
         ranked = bundled.ranked_english()[:_RANKS_FOR_CONTENT] if self.language == "english" else []
-        return Ranking(self._spelling.keys(ranked))
+        return Ranking(self.spelling.keys(ranked))
 
     @property
     def unlisted_rows_have_ranks(self) -> bool:
@@ -177,8 +178,8 @@ class WordFacts:
         if self._frequencies is None or self._frequencies.counts is None:
             return None
         places = self.ranking.index.places
-        keys = self._spelling.keys(self._frequencies.words)
-        counts = np.repeat(self._frequencies.counts, len(self._spelling.tags))
+        keys = self.spelling.keys(self._frequencies.words)
+        counts = np.repeat(self._frequencies.counts, len(self.spelling.tags))
         return np.bincount([places[key] for key in keys], counts).astype(np.float64)
 
     def frequencies(self, chunk: Chunk) -> Doubles:

@@ -6,15 +6,16 @@ Each opens its outputs first, so that one that cannot be written is found before
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from hsr_cli.evaluation.check import Check, fit_checked
 from hsr_cli.formats.embedding import Embedding, Shape
 from hsr_cli.io.output import Outputs
-from hsr_cli.methods import check_options
+from hsr_cli.methods import DEFAULT_METHOD, check_options
 from hsr_cli.options import FitOptions, ReadOptions, WriteOptions
-from hsr_cli.pipeline import model_file
+from hsr_cli.pipeline import model_file, passes
 from hsr_cli.pipeline.delivery import Delivered, Delivery
-from hsr_cli.pipeline.passes import Progress, Reader, reading
+from hsr_cli.pipeline.passes import Progress, Reader
 from hsr_cli.pipeline.survey import fit_method
 from hsr_cli.transform import Settings, Transform
 
@@ -39,6 +40,7 @@ class Summary:
     settings: Settings
     seconds: float
     warnings: list[str]
+    check: Check | None = None  # of `denoise`, where the offline tasks fit the table
 
 
 @dataclass(frozen=True)
@@ -50,46 +52,47 @@ class Job:
     started: float = field(default_factory=time.perf_counter)
 
     def denoise(
-        self, method: str, options: FitOptions, write: WriteOptions, model: str | None = None
+        self, method: str | None, options: FitOptions, write: WriteOptions, model: str | None = None
     ) -> Summary:
-        check_options([method], options)
+        check_options([method or DEFAULT_METHOD], options)
         with Outputs([self.input, *options.files(), *write.files()]) as outputs:
             delivery = Delivery(outputs, self.input, self.output, write)
             model_output = model and outputs.file(model)
-            with self._reading(outputs) as reader:
+            with self.reading(outputs) as reader:
                 delivery.check(reader.source)
-                transform, survey = fit_method(reader, method, options, will_reread=True)
+                transform, survey, check = fit_checked(reader, method, options)
                 if model_output:
                     model_output.write(model_file.encode(transform))
                 delivered = delivery.write(reader, transform)
-        return self._summary(reader.source, delivered, transform, survey.warnings())
+        summary = self.summary(reader.source, delivered, transform, survey.warnings())
+        return replace(summary, check=check)
 
     def fit(self, method: str, options: FitOptions) -> Summary:
         check_options([method], options)
         with Outputs([self.input, *options.files()]) as outputs:
             output = outputs.file(self.output)
-            with self._reading(outputs) as reader:
-                transform, survey = fit_method(reader, method, options, will_reread=False)
+            with self.reading(outputs) as reader:
+                transform, survey = fit_method(reader, method, options)
             output.write(model_file.encode(transform))
         delivered = Delivered("model", Shape(None, transform.output_dims), survey.duplicates)
-        return self._summary(reader.source, delivered, transform, survey.warnings())
+        return self.summary(reader.source, delivered, transform, survey.warnings())
 
     def apply(self, model: str | None, write: WriteOptions) -> Summary:
         """With no model, convert."""
         with Outputs([self.input, *filter(None, [model]), *write.files()]) as outputs:
             delivery = Delivery(outputs, self.input, self.output, write)
             transform = None if model is None else model_file.load(model)
-            with self._reading(outputs) as reader:
+            with self.reading(outputs) as reader:
                 delivered = delivery.write(reader, transform)
-        return self._summary(reader.source, delivered, transform, [])
+        return self.summary(reader.source, delivered, transform, [])
 
     @contextmanager
-    def _reading(self, outputs: Outputs) -> Iterator[Reader]:
-        with reading(self.input, self.read, self.progress) as reader:
+    def reading(self, outputs: Outputs) -> Iterator[Reader]:
+        with passes.reading(self.input, self.read, self.progress) as reader:
             outputs.protect(reader.source.side_files)
             yield reader
 
-    def _summary(
+    def summary(
         self,
         source: Embedding,
         delivered: Delivered,

@@ -1,0 +1,103 @@
+"""Collect the rows that texts need, as the embedding under test would cut them."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from hsr_cli.block import key_bytes, key_text
+from hsr_cli.evaluation.table import Lookup, Table
+from hsr_cli.evaluation.texts import Bags, Texts
+from hsr_cli.evaluation.tokens import UNSPACED, longest_keys
+from hsr_cli.formats.embedding import Chunk
+from hsr_cli.lexicon.spelling import Spelling
+from hsr_cli.pipeline.collectors import ListedRows
+from hsr_cli.pipeline.passes import Reader
+
+_MISSING_KEPT = 5
+
+Choices = list[list[str]]  # for each piece of a token, the keys that would do, the best first
+
+
+class Gathering:
+    """`collector` must see a pass before `table` is asked for."""
+
+    def __init__(
+        self, reader: Reader, spelling: Spelling, all_texts: Iterable[Texts], first_rows: int = 0
+    ) -> None:
+        self._reader, self._spelling = reader, spelling
+        self._tokenize = reader.source.vocabulary.tokenize
+        self._unspaced: set[str] | None = None
+        self._cut = {texts: self._choices(texts) for texts in all_texts}
+        keys = {
+            key
+            for _, cut in self._cut.values()
+            for token in cut
+            for piece in token
+            for key in piece
+        }
+        self.collector = ListedRows(map(key_bytes, keys), first_rows)
+
+    def _choices(self, texts: Texts) -> tuple[Bags, list[Choices]]:
+        if self._tokenize:
+            bags = Bags.of(self._tokenize(texts.texts))
+            return bags, [[[token]] for token in bags.tokens]
+        keys_of = self._spelling.keys_as_text
+        if texts.style.is_exact:
+            return texts.bags, [[keys_of(token)] for token in texts.bags.tokens]
+        return texts.bags, [
+            [keys_of(token) + keys_of(token.lower())]
+            if token.isascii() or not UNSPACED.search(token)
+            else [*map(keys_of, longest_keys(token, self._unspaced_words()))]
+            for token in texts.bags.tokens
+        ]
+
+    def _unspaced_words(self) -> set[str]:
+        """Which rows such a text needs depends on the keys, so they take a pass of their own."""
+        if self._unspaced is None:
+            words = _Words(self._spelling)
+            self._reader.scan("listing the words", [words], will_reread=True)
+            self._unspaced = words.found
+        return self._unspaced
+
+    def table(self) -> Table:
+        block = self.collector.block(self._reader.source.shape.dims)
+        rows = {key_text(key): row for row, key in enumerate(block.keys.to_list())}
+        lookups = {texts: _look_up(*cut, rows) for texts, cut in self._cut.items()}
+        return Table(block, rows, lookups)
+
+
+def _look_up(bags: Bags, cut: list[Choices], rows: dict[str, int]) -> Lookup:
+    found: list[int] = []
+    sizes = np.zeros(len(cut), np.int64)
+    for number, token in enumerate(cut):
+        for piece in token:
+            for key in piece:
+                if key in rows:
+                    found.append(rows[key])
+                    sizes[number] += 1
+                    break
+    # Each running token stands for `size` rows, which begin at its start in `found`.
+    size, start = sizes[bags.numbers], (sizes.cumsum() - sizes)[bags.numbers]
+    before = np.r_[0, size.cumsum()]
+    places = np.repeat(start - before[:-1], size) + np.arange(before[-1])
+    is_word = np.array([any(map(str.isalnum, token)) for token in bags.tokens], np.bool_)
+    known_words = np.r_[0, (is_word & (sizes > 0))[bags.numbers].cumsum()]
+    return Lookup(
+        rows=np.array(found, np.int64)[places],
+        ends=before[bags.ends],
+        is_known=np.diff(known_words[np.r_[0, bags.ends]]) > 0,
+        missing=[bags.tokens[n] for n in (is_word & (sizes == 0)).nonzero()[0][:_MISSING_KEPT]],
+        share_known=known_words[-1] / max(1, np.count_nonzero(is_word[bags.numbers])),
+    )
+
+
+class _Words:
+    def __init__(self, spelling: Spelling) -> None:
+        self._spelling = spelling
+        self.found: set[str] = set()
+
+    def gather(self, chunk: Chunk) -> list[str]:
+        return self._spelling.words(map(key_text, chunk.block.keys.to_list()))
+
+    def add(self, gathered: list[str]) -> None:
+        self.found.update(gathered)
