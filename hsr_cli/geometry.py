@@ -41,7 +41,7 @@ def first_non_finite_row(values: Vectors) -> int | None:
     return None if finite.all() else int(finite.argmin())
 
 
-def mean_rows(values: Vectors, rows: Indices, ends: Indices) -> Vectors:
+def mean_rows(values: Vectors, rows: NDArray[np.int32], ends: Indices) -> Vectors:
     """For each group of row numbers, which `ends` marks off, the mean row."""
     means = np.empty((len(ends), values.shape[1]), np.float32)
     kernels.run("sums.mean_rows", values, values.shape[1], rows, ends, means)

@@ -12,6 +12,8 @@ from hsr_cli.stop_rows import Roles, StopRows
 
 Settings = dict[str, str | int | float | bool | None]
 
+_ROWS_AT_ONCE = 1000
+
 
 @dataclass(frozen=True)
 class Affine:
@@ -132,11 +134,13 @@ class Transform:
         return KeyIndex(self.kept_keys)
 
     def apply(self, block: Block) -> Block:
-        """Into new arrays."""
-        denoised = self.denoise(block)
-        if self.projection is None:
-            return denoised
-        return replace(denoised, values=denoised.values @ self.projection)
+        """Into a new array, a part at a time, so that the working space stays small."""
+        values = np.empty((len(block.keys), self.output_dims), np.float32)
+        for start in range(0, len(values), _ROWS_AT_ONCE):
+            rows = np.arange(start, min(len(values), start + _ROWS_AT_ONCE))
+            part = self.denoise(block.take(rows)).values
+            values[rows] = part if self.projection is None else part @ self.projection
+        return replace(block, values=values)
 
     def denoise(self, block: Block, out: Vectors | None = None) -> Block:
         """Values too large for float32 come out as infinite or NaN."""

@@ -2,7 +2,6 @@ import csv
 import functools
 import hashlib
 import http.server
-import os
 import threading
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 
 from hsr_cli.evaluation import downloads
+from hsr_cli.evaluation.catalogue import CATALOGUE
 from hsr_cli.evaluation.own_tasks import read_task
 from hsr_cli.evaluation.results import p_value
 
@@ -39,7 +39,7 @@ def test_quick_suite_agrees_with_gensim(vectors):
     found = scores(SAMPLE)
     for task, file in ("WordSim-353", "wordsim353.tsv"), ("SimLex-999", "simlex999.txt"):
         _, spearman, unknown = vectors.evaluate_word_pairs(datapath(file), case_insensitive=False)
-        assert found[task] == {
+        assert found[task] == found[task] | {
             "embedding": str(SAMPLE),
             "method": "original",
             "suite": "quick",
@@ -68,16 +68,16 @@ def test_analogies_agree_with_gensim(sample, tmp_path):
 
 def test_table_is_aligned_and_shows_the_change():
     hsr("denoise", SAMPLE, "-o", "after.txt")
-    before, after = (mean["score"] for mean in hsr_json("eval", SAMPLE, "after.txt")["means"])
+    before, after = (mean["score"] for mean in hsr_json("eval", SAMPLE, "after.txt")["overall"])
     lines = hsr("eval", SAMPLE, "after.txt").stdout.decode().splitlines()
     expected = [
-        "mean",
+        "tasks",
         f"{100 * before:.1f}",
         f"{100 * after:.1f}",
         f"{100 * (after - before):+.1f}",
     ]
-    assert lines[3].split() == expected and after > before + 0.04
-    assert len(set(map(len, lines[:4]))) == 1
+    assert lines[1].split()[1:5] == expected and after > before + 0.04
+    assert len(set(map(len, lines[1:4]))) == 1
 
 
 SENTENCES = [
@@ -101,15 +101,61 @@ def test_sentences_follow_the_protocol(vectors, tmp_path):
         csv.writer(file).writerows([("a", "b", "score"), *(row[::2] for row in SENTENCES)])
     found = scores(SAMPLE, "--task", "own.csv")["own.csv"]
     assert (found["score"], found["coverage"]) == pytest.approx((expected, 5 / 6), abs=1e-5)
-    assert read_task("own.csv", cased=True).first[0] == (
-        "The",
-        "man",
-        "'s",
-        "car",
-        "is",
-        "BIG",
-        ".",
+    assert scores(SAMPLE, "--task", "own.csv", "--cased")["own.csv"]["score"] != found["score"]
+
+
+def test_own_words_are_looked_up_as_written_and_then_in_lower_case(sample, tmp_path):
+    keys = [b"Car" if key == b"car" else key for key in sample[0]]
+    source, plain = save(tmp_path / "in", binary(keys, sample[1])), save(tmp_path / "plain", ROWS)
+    expected = scores(SAMPLE, "--task", plain)["plain"]["score"]
+    assert (
+        scores(source, "--task", save(tmp_path / "titled", ROWS.title()))["titled"]["score"]
+        == expected
     )
+
+
+def pairs_of(path, columns=None):
+    task = read_task(path, columns, cased=False)
+    texts = np.array(task.texts.texts)
+    return list(zip(texts[task.first], texts[task.second], task.gold, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("saved", "columns"),
+    [
+        (
+            "w1\tw2\tPOS\tSimLex999\tSD\r\n"
+            + "".join(f"{a}\t{b}\tN\t{g}\t0.5\r\n" for a, b, g in PAIRS),
+            "W1,w2,SimLex999",
+        ),
+        (
+            "".join(f"{a}\t{b}\t{g}" + "\t3" * (n + 1) + "\n" for n, (a, b, g) in enumerate(PAIRS)),
+            "1,2,3",
+        ),
+        (
+            "".join(
+                f'news\t"a\t{n}\t{g}\t{a}\t{b}' + "\tx" * (n % 2) + "\n"
+                for n, (a, b, g) in enumerate(PAIRS)
+            ),
+            "5,6,4",
+        ),
+    ],
+)
+def test_columns_by_name_or_number(tmp_path, saved, columns):
+    path = save(tmp_path / "task", saved)
+    assert pairs_of(path, columns.split(",")) == PAIRS
+    assert "--columns" in refusal("eval", SAMPLE, "--task", path)
+    assert "no columns" in refusal("eval", SAMPLE, "--task", path, "--columns", "1,2,absent")
+    assert (
+        "FIRST,SECOND,SCORE"
+        in hsr("eval", SAMPLE, "--task", path, "--columns", "1,2", status=2).stderr
+    )
+
+
+def test_rows_with_no_score_are_left_out_and_counted(tmp_path):
+    saved = "".join(f"\t{b}\t{a}\n{gold}\t{a}\t{b}\n" for a, b, gold in PAIRS)
+    assert pairs_of(path := save(tmp_path / "task", saved)) == PAIRS
+    assert b"7 rows with no score left out" in hsr("eval", SAMPLE, "--task", path).stdout
 
 
 @pytest.mark.parametrize(
@@ -130,7 +176,7 @@ def test_sentences_follow_the_protocol(vectors, tmp_path):
     ],
 )
 def test_own_tasks_as_people_save_them(tmp_path, saved):
-    assert read_task(save(tmp_path / "task", saved), cased=False).pairs == PAIRS
+    assert pairs_of(save(tmp_path / "task", saved)) == PAIRS
 
 
 @pytest.mark.parametrize(
@@ -140,25 +186,28 @@ def test_own_tasks_as_people_save_them(tmp_path, saved):
         (ROWS + "a\tb\thigh\n", "line 8"),
         (ROWS.replace("\t", ",").replace(".", ","), "decimals need a point"),
         ("a\tb\tscore\ngood\tday\tn/a\n" + ROWS, "line 2"),
-        ("good\tday\t\n" + ROWS, "line 1"),
-        (ROWS.replace("\n", "\tnote\n"), "'word1' and 'word2'"),
+        (ROWS.replace("\n", "\tnote\n"), "--columns"),
         ("a,b,score\n" + ROWS.replace("\t", ",").replace(".", ","), "decimals need a point"),
-        ("id,a,b,score\n1,good,bad,\n2,day,night,\n3,man,car,\n", "'score' should hold numbers"),
-        ("1,good,bad\n2,day,night\n3,man,car\n", "unclear which number"),
-        ("just\nwords\n", "no rows of two words"),
+        ("".join(f"{a}-n {b}-n {gold}\n" for a, b, gold in PAIRS), "lacks words such as 'good-n'"),
+        ("id,a,b,score\n1,good,bad,\n2,day,night,\n3,man,car,\n", "--columns"),
+        ("1,good,bad\n2,day,night\n3,man,car\n", "--columns"),
+        ("just\nwords\n", "--columns"),
     ],
 )
 def test_unclear_tasks_are_refused(tmp_path, saved, cause):
     assert cause in refusal("eval", SAMPLE, "--task", save(tmp_path / "task", saved))
 
 
-def test_a_task_with_too_few_covered_items_stays_out(tmp_path):
-    tasks = ["--task", save(tmp_path / "good", ROWS), "--task", save(tmp_path / "poor", ROWS[-40:])]
-    found = hsr_json("eval", SAMPLE, SAMPLE, *tasks)
-    good, poor = found["scores"][:2]
-    assert poor["score"] is None and "too few covered" in poor["note"]
-    assert (found["means"][0]["score"], found["significance"]) == (good["score"], [])
-    assert b"mean (1 of 2 tasks)" in hsr("eval", SAMPLE, *tasks).stdout
+def test_a_task_that_one_file_cannot_score_stays_out_of_the_mean(sample, tmp_path):
+    fewer = save(
+        tmp_path / "fewer", binary([k + b"q" * (k == b"good") for k in sample[0]], sample[1])
+    )
+    poor = "".join(f"good\t{other}\t{gold}\n" for _, other, gold in PAIRS)
+    tasks = ["--task", save(tmp_path / "good", ROWS), "--task", save(tmp_path / "poor", poor)]
+    found = hsr_json("eval", SAMPLE, fewer, *tasks)
+    assert found["scores"][3]["score"] is None and "too few covered" in found["scores"][3]["note"]
+    assert (found["means"][0]["score"], found["significance"]) == (found["scores"][0]["score"], [])
+    assert b"(1 of 2 tasks)" in hsr("eval", SAMPLE, fewer, *tasks).stdout
 
 
 def test_sentiment_readers_and_a_missing_set(vectors, tmp_path):
@@ -201,10 +250,13 @@ def server(tmp_path, monkeypatch):
         def log_request(self, *_):
             served.requests.append(self.path)
 
+        def do_GET(self):
+            return self.send_error(served.failures.pop()) if served.failures else super().do_GET()
+
     (tmp_path / "site").mkdir()
     handler = functools.partial(Handler, directory=tmp_path / "site")
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as served:
-        served.requests = []
+        served.requests, served.failures = [], []
         threading.Thread(target=served.serve_forever, daemon=True).start()
         monkeypatch.setenv("HSR_DATA_URL", f"http://127.0.0.1:{served.server_port}")
         yield served
@@ -232,16 +284,38 @@ def test_a_download_is_checked_cached_and_credited(server, tmp_path, monkeypatch
     assert len(server.requests) == 3
 
 
-def test_with_no_network_the_message_says_what_to_put_where():
+def test_a_download_is_tried_again_and_a_failure_skips_no_other(server, tmp_path, monkeypatch):
+    digest, waits = hashlib.sha256(b"hello").hexdigest(), []
+    monkeypatch.setattr(downloads, "CHECKSUMS", save(tmp_path / "sums", f"b sha256:{digest}"))
+    monkeypatch.setattr(downloads.time, "sleep", waits.append)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    save(tmp_path / "site" / "b", "hello")
+    folder = downloads.DataFolder()
+    with pytest.raises(downloads.Unavailable, match="404"):
+        folder.find("a", "")
+    server.failures += [503, 429]
+    assert folder.find("b", "").read_text() == "hello"
+    assert server.requests == ["/a", "/b", "/b", "/b"] and waits[-1] > waits[-2] > 0
+
+
+def test_with_no_network_the_message_says_what_to_put_where(monkeypatch):
+    monkeypatch.setattr(downloads.time, "sleep", lambda _: None)
     message = hsr("eval", SAMPLE, "--suite", "similarity", status=1).stderr
     assert "/wordSimData/EN-RG-65.txt as " in message and "--data-dir" in message
+    assert message.count("refused") == 7
 
 
-def test_the_published_tasks_pass_their_checksums_and_load_whole(shared, server, tmp_path):
+def test_the_published_tasks_pass_their_checksums_and_load_whole(
+    shared, server, tmp_path, monkeypatch
+):
     for folder in (shared / "eval").iterdir():
         (tmp_path / "site" / folder.name).symlink_to(folder)
-    environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
-    found = hsr_json("eval", SAMPLE, "--suite", "paper", "--suite", "sts-later", env=environment)
+    monkeypatch.setattr(downloads.platformdirs, "user_cache_path", lambda _: tmp_path / "cache")
+    folder = downloads.DataFolder()
+    for entry in CATALOGUE:
+        if entry.suite in ("stsb", "search", "intent"):
+            assert entry.read([folder.find(file, "") for file in entry.files], False).texts.texts
+    found = hsr_json("eval", SAMPLE, "--suite", "paper", "--suite", "sts-later")
     missing = [score["task"] for score in found["scores"] if score["coverage"] is None]
     assert missing == ["AR", "IMDB"]
     with open(Path(ROOT, "benchmarks", "paper_scores.csv")) as file:

@@ -160,7 +160,10 @@ def test_kernels_need_no_writable_cache_and_survive_a_damaged_one(small, tmp_pat
 
 @pytest.mark.parametrize(
     ("arguments", "spared"),
-    [(["--help"], {"numpy"}), (["denoise", SAMPLE, "-o", "out"], {"numba", "gensim", "scipy"})],
+    [
+        (["--help"], {"numpy"}),
+        (["denoise", SAMPLE, "-o", "out"], {"numba", "gensim", "nltk", "scipy"}),
+    ],
 )
 def test_slow_imports_are_spared(arguments, spared):
     hsr(*arguments)

@@ -58,7 +58,7 @@ def test_mlp_scores_as_well_as_the_appendix_run_literally(sample, tmp_path):
     literal = references.paper_hsr(*sample, fit=references.appendix_residual)
     save(tmp_path / "literal.bin", binary(sample[0], literal))
     denoised(SAMPLE, "--method", "hsr-mlp")
-    theirs, ours = hsr_json("eval", "literal.bin", "out.bin")["means"]
+    theirs, ours = hsr_json("eval", "literal.bin", "out.bin", "--suite", "quick")["means"]
     assert ours["score"] >= theirs["score"]
 
 

@@ -20,6 +20,7 @@ from hsr_cli.transform import Transform
 
 _LEAST_COVERAGE = 0.5  # of the tasks' running words
 _NOISE = 0.002
+_TELLING_WORD_SCORE = 0.4  # Tables trained on a few million words score under 0.3.
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,11 @@ class Check:
 
     @property
     def is_worse(self) -> bool:
-        """A small table's word scores are mostly chance, so a gain on sentences always passes."""
+        """Overall. Where word scores are mostly chance, any gain on sentences is enough."""
         words, sentences = (after - before for before, after in (self.words, self.sentences))
-        return sentences < 0 and words + sentences < -_NOISE
+        return words + sentences < -_NOISE and (
+            sentences < 0 or self.words[0] > _TELLING_WORD_SCORE
+        )
 
 
 def fit_checked(
@@ -55,12 +58,13 @@ def fit_checked(
             return transform, survey, None
         check = _check(suites, table, transform)
         if method is None and check and check.is_worse:
-            # What --dims costs is the user's own choice.
-            whole = _check(suites, table, replace(transform, projection=None))
+            # What --dims and --keep cost is the user's own choice.
+            whole = _check(suites, table, replace(transform, projection=None, kept_keys=[]))
             if whole and whole.is_worse:
                 raise FitError(
                     f"denoising would make it worse ({whole}), so nothing was written. The table "
-                    f"seems clean already; --method {DEFAULT_METHOD} writes it anyway."
+                    f"seems clean already; --method {DEFAULT_METHOD} writes it anyway, and hsr "
+                    "compare tries the other methods."
                 )
         return transform, survey, check
 

@@ -1,8 +1,10 @@
 """Collect the rows that texts need, as the embedding under test would cut them."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hsr_cli.block import key_bytes, key_text
 from hsr_cli.evaluation.table import Lookup, Table
@@ -62,13 +64,13 @@ class Gathering:
     def table(self) -> Table:
         block = self.collector.block(self._reader.source.shape.dims)
         rows = {key_text(key): row for row, key in enumerate(block.keys.to_list())}
-        lookups = {texts: _look_up(*cut, rows) for texts, cut in self._cut.items()}
+        lookups = {texts: _look_up(*self._cut.pop(texts), rows) for texts in list(self._cut)}
         return Table(block, rows, lookups)
 
 
 def _look_up(bags: Bags, cut: list[Choices], rows: dict[str, int]) -> Lookup:
     found: list[int] = []
-    sizes = np.zeros(len(cut), np.int64)
+    sizes = np.zeros(len(cut), np.int32)
     for number, token in enumerate(cut):
         for piece in token:
             for key in piece:
@@ -76,19 +78,27 @@ def _look_up(bags: Bags, cut: list[Choices], rows: dict[str, int]) -> Lookup:
                     found.append(rows[key])
                     sizes[number] += 1
                     break
-    # Each running token stands for `size` rows, which begin at its start in `found`.
-    size, start = sizes[bags.numbers], (sizes.cumsum() - sizes)[bags.numbers]
-    before = np.r_[0, size.cumsum()]
-    places = np.repeat(start - before[:-1], size) + np.arange(before[-1])
     is_word = np.array([any(map(str.isalnum, token)) for token in bags.tokens], np.bool_)
-    known_words = np.r_[0, (is_word & (sizes > 0))[bags.numbers].cumsum()]
+    known_words = _running_total((is_word & (sizes > 0))[bags.numbers])[np.r_[0, bags.ends]]
+    # Each running token stands for `size` rows, which begin at its start in `found`.
+    size = sizes[bags.numbers]
+    before = _running_total(size)
+    places = np.repeat(_running_total(sizes)[bags.numbers] - before[:-1], size)
+    places += np.arange(len(places), dtype=np.int32)
     return Lookup(
-        rows=np.array(found, np.int64)[places],
-        ends=before[bags.ends],
-        is_known=np.diff(known_words[np.r_[0, bags.ends]]) > 0,
+        rows=np.array(found, np.int32)[places],
+        ends=before[bags.ends].astype(np.int64),
+        is_known=np.diff(known_words) > 0,
         missing=[bags.tokens[n] for n in (is_word & (sizes == 0)).nonzero()[0][:_MISSING_KEPT]],
         share_known=known_words[-1] / max(1, np.count_nonzero(is_word[bags.numbers])),
     )
+
+
+def _running_total(counts: NDArray[Any]) -> NDArray[np.int32]:
+    """Before each count, and after the last."""
+    totals = np.zeros(len(counts) + 1, np.int32)
+    np.cumsum(counts, out=totals[1:])
+    return totals
 
 
 class _Words:

@@ -11,7 +11,7 @@ from hsr_cli.evaluation.texts import Texts
 from hsr_cli.evaluation.tokens import keywords
 
 KEYWORDS = "TF-IDF"
-_COSINES_AT_ONCE = 20_000_000
+_COSINES_AT_ONCE = 8_000_000
 
 
 class Keywords:

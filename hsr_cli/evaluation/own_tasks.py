@@ -18,8 +18,8 @@ def read_task(path: str, wanted: Sequence[str] | None, cased: bool) -> Pairs:
     )
     rows = sheets.split_header(rows, score)[1]
     for row in rows:
-        if not (row.cell(first) and row.cell(second)):
-            raise InputError(f"{path}: line {row.line} should have two words or sentences.")
+        if not (row.cell(first) and row.cell(second) and score < len(row.cells)):
+            raise InputError(f"{path}: line {row.line} should have two texts and a score.")
     scored = [row for row in rows if row.cell(score)]
     gold = sheets.numbers_of(path, scored, score)
     pairs = [(r.cells[first], r.cells[second], g) for r, g in zip(scored, gold, strict=True)]
@@ -41,9 +41,7 @@ def _found(path: str, rows: list[sheets.Row]) -> Sequence[int]:
         worded = worded if None in pair else [column or 0 for column in pair]
         if (score := sheets.column_named(names, "score")) is not None:
             numeric = [score] if numeric[-1] < len(names) else []
-        elif numeric[0] == 0 and sheets.looks_like_ranks(
-            [sheets.number(r.cell(0)) or 0.5 for r in body]
-        ):
+        elif numeric[0] == 0 and body and sheets.looks_like_ranks(sheets.numbers_of(path, body, 0)):
             del numeric[0]
     if (len(worded), len(numeric)) != (2, 1):
         cause = "it is unclear which columns hold the pair and its score"

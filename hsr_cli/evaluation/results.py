@@ -31,6 +31,7 @@ class Gain:
 
     value: float
     interval: tuple[float, float] | None
+    doubt: float = 1  # the share of the draws with no gain
 
     @property
     def is_clear(self) -> bool:
@@ -59,8 +60,14 @@ class Mean:
 
     @property
     def winner(self) -> int:
-        """The best column of those that clearly beat the first, or else the first."""
-        clear = [column for column, gain in enumerate(self.gains) if gain.is_clear]
+        """The best column of those that clearly beat the first, or else the first.
+
+        Of many methods one would look clear by chance, so they share the interval's 2.5%.
+        """
+        most_doubt = 0.025 / max(1, len(self.gains) - 1)
+        clear = [
+            n for n, gain in enumerate(self.gains) if gain.is_clear and gain.doubt <= most_doubt
+        ]
         return max(clear, key=self.values.__getitem__, default=0)
 
 
@@ -115,9 +122,9 @@ class Results:
             values.append(float(np.average(_values(column, tasks), weights=weights)))
             if len(self.columns) > 1 and sum(covered) >= _FEWEST_TO_RESAMPLE:
                 draws.append(np.average([self._drawn(n)[place] for n in tasks], 0, weights))
-        intervals = [_interval(each - draws[0]) for each in draws] or [None for _ in values]
         gains = [
-            Gain(value - values[0], each) for value, each in zip(values, intervals, strict=True)
+            _gain(value - values[0], draws[place] - draws[0] if draws else None)
+            for place, value in enumerate(values)
         ]
         return Mean(suite, group, tasks, len(asked), values, gains)
 
@@ -137,11 +144,11 @@ class Results:
             yield Test(suite, column, baseline, len(tasks), float(gains.mean()), p_value(gains))
 
 
-def _interval(gains: Doubles) -> tuple[float, float] | None:
-    if np.isnan(gains).mean() > 0.05:
-        return None
-    low, high = np.nanpercentile(gains, [2.5, 97.5]).tolist()
-    return low, high
+def _gain(value: float, draws: Doubles | None) -> Gain:
+    if draws is None or np.isnan(draws).mean() > 0.05:
+        return Gain(value, None)
+    low, high = np.nanpercentile(draws, [2.5, 97.5]).tolist()
+    return Gain(value, (low, high), float(np.mean(draws <= 0)))
 
 
 def p_value(gains: Any) -> float | None:

@@ -23,6 +23,8 @@ from hsr_cli.pipeline.survey import Plan, naming
 from hsr_cli.pipeline.word_facts import WordFacts
 from hsr_cli.transform import Transform
 
+_LARGE_TABLE = 100 << 20
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -105,7 +107,10 @@ class Evaluator:
             )
 
         columns = [original]
-        with ThreadPoolExecutor(min(2, reader.threads or 2)) as pool:  # Each holds a table.
+        # Each thread holds a table of its own.
+        with ThreadPoolExecutor(
+            1 if reader.threads == 1 or table.values.nbytes > _LARGE_TABLE else 2
+        ) as pool:
             keywords = pool.submit(self._keyword_scores)
             for made in pool.map(column, transforms):
                 columns.append(made)

@@ -16,7 +16,7 @@ from hsr_cli.transform import Transform
 class Lookup:
     """Texts as rows of a table. `ends` marks the texts off."""
 
-    rows: Indices
+    rows: NDArray[np.int32]
     ends: Indices
     is_known: NDArray[np.bool_]  # for each text: whether one of its words has a row
     missing: list[str]  # some words that have none

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import count
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hsr_cli.block import Indices
 from hsr_cli.evaluation.tokens import UNSPACED, treebank, words_and_signs
@@ -42,17 +43,17 @@ class Bags:
     """Texts as numbers in one list of distinct tokens. `ends` marks the texts off."""
 
     tokens: list[str]
-    numbers: Indices
+    numbers: NDArray[np.int32]
     ends: Indices
 
     @classmethod
     def of(cls, texts: Iterable[Sequence[str]]) -> "Bags":
         number_of: dict[str, int] = defaultdict(count().__next__)
-        numbers, ends = array("q"), array("q")
+        numbers, ends = array("i"), array("q")
         for tokens in texts:
             numbers.extend(map(number_of.__getitem__, tokens))
             ends.append(len(numbers))
-        return cls(list(number_of), np.array(numbers, np.int64), np.array(ends, np.int64))
+        return cls(list(number_of), np.frombuffer(numbers, np.int32), np.array(ends, np.int64))
 
 
 @dataclass(eq=False)

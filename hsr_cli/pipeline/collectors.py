@@ -63,23 +63,30 @@ class ListedRows:
 
     def __init__(self, keys: Iterable[bytes], first: int = 0, *, ignore_case: bool = False) -> None:
         self._index, self._first = KeyIndex(keys, ignore_case=ignore_case), first
-        self.vectors: dict[bytes, Vectors] = {}
+        self.keys: dict[bytes, None] = {}  # those found, in order
+        self._parts: list[Vectors] = []
 
     def gather(self, chunk: Chunk) -> KeyedRows:
-        if len(self.vectors) < self._first:
+        if len(self.keys) < self._first:
             return _decoded(chunk, np.arange(len(chunk)))
         return _decoded(chunk, self._index.candidates(chunk.starts_of_rows))
 
     def add(self, gathered: KeyedRows) -> None:
-        for key, vector in zip(*gathered, strict=True):
-            if len(self.vectors) < self._first or key in self._index:
-                self.vectors.setdefault(key, vector)
+        found, rows = self.keys, []
+        for row, key in enumerate(gathered[0]):
+            if key not in found and (len(found) < self._first or key in self._index):
+                found[key] = None
+                rows.append(row)
+        if rows:
+            self._parts.append(gathered[1][rows])
 
     def block(self, dims: int) -> Block:
         """Hands the rows over, so that they are not in memory twice."""
-        keys, values = Keys.of(list(self.vectors)), list(self.vectors.values())
-        self.vectors = {}
-        return Block(keys, np.array(values, np.float32).reshape(-1, dims))
+        values = np.empty((end := len(self.keys), dims), np.float32)
+        while self._parts:
+            part = self._parts.pop()
+            values[end - len(part) : end], end = part, end - len(part)
+        return Block(Keys.of(list(self.keys)), values)
 
 
 class FrequentRows:

@@ -44,8 +44,8 @@ class Survey:
         self, source: Embedding, options: FitOptions, facts: WordFacts, found: Findings
     ) -> None:
         self._source, self._options, self._facts, self._found = source, options, facts, found
-        self._spelled = found.stop.vectors if found.stop else {}
-        self._kept = found.kept.vectors if found.kept else {}
+        self._spelled = (found.stop or ListedRows([])).block(source.shape.dims)
+        self._kept = found.kept.keys if found.kept else {}
         self.duplicates = found.duplicates
 
     def fit(self, method: str) -> Transform:
@@ -103,15 +103,14 @@ class Survey:
 
     def stop_vectors(self) -> Doubles:
         listed = set(self._facts.stop_keys())
-        found = [key for key in self._spelled if key in listed]
-        self._facts.check_stop_words(found)
-        return np.array([self._spelled[key] for key in found], np.float64)
+        found = {key: row for row, key in enumerate(self._spelled.keys.to_list()) if key in listed}
+        self._facts.check_stop_words(list(found))
+        return self._spelled.values[list(found.values())].astype(np.float64)
 
     def stop_rows(self) -> StopRows:
         marks = self._facts.punctuation_keys()
-        spelled = Block(Keys.of(list(self._spelled)), np.array(list(self._spelled.values())))
         certain = list(dict.fromkeys([*self._facts.stop_keys(), *marks]))
-        witnesses = Witnesses.of(certain, spelled, self._content[:CONTENT_WORDS])
+        witnesses = Witnesses.of(certain, self._spelled, self._content[:CONTENT_WORDS])
         return StopRows([*self._facts.any_case_stop_keys(), *marks], witnesses)
 
     def _most_frequent(self, need: Need) -> FrequentRows:

@@ -45,7 +45,7 @@ def describe(
         rows=rows,
         dimensions=source.shape.dims,
         language=language,
-        stop_words=len(stop.vectors) if stop_keys else None,
+        stop_words=len(stop.keys) if stop_keys else None,
         frequency_order=is_ordered,
         duplicates=len(duplicates.rows),
         zero_rows=lengths.zero_rows,
