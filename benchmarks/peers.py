@@ -117,6 +117,25 @@ def gensim_score(source):
         print(vectors.evaluate_word_pairs(datapath(name)))
 
 
+def fasttext(source, target):
+    import fasttext
+
+    model = fasttext.load_model(source)
+    rows = model.get_input_matrix()
+    model.set_matrices(rows @ np.eye(rows.shape[1], dtype=np.float32), model.get_output_matrix())
+    model.save_model(target)
+
+
+def gensim_fasttext(source, target):
+    from gensim.models.fasttext import load_facebook_model, save_facebook_model
+
+    model = load_facebook_model(source)
+    matrix = np.eye(model.vector_size, dtype=np.float32)
+    model.wv.vectors_vocab = model.wv.vectors_vocab @ matrix
+    model.wv.vectors_ngrams = model.wv.vectors_ngrams @ matrix
+    save_facebook_model(model, target)
+
+
 def api_denoise(source):
     import hsr_cli
 

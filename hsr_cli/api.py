@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, TypedDict
+from functools import partial
+from typing import TYPE_CHECKING, TypedDict, TypeVar
 
 from numpy.typing import ArrayLike
 
@@ -26,13 +27,14 @@ from hsr_cli.options import (
 from hsr_cli.pipeline import model_file
 from hsr_cli.pipeline.blas import one_blas_thread
 from hsr_cli.pipeline.passes import reading
-from hsr_cli.pipeline.rewriting import transformed
+from hsr_cli.pipeline.rewriting import rewrite_in_memory, transformed
 from hsr_cli.pipeline.survey import fit_method
 from hsr_cli.transform import Settings, Transform
 
 if TYPE_CHECKING:
-    from gensim.models import KeyedVectors
     from typing_extensions import Unpack
+
+Gensim = TypeVar("Gensim")
 
 __all__ = ["Model", "Summary", "denoise", "denoise_file", "fit", "load"]
 
@@ -101,24 +103,31 @@ def fit(
 
 
 def denoise(
-    vectors: KeyedVectors,
+    vectors: Gensim,
     method: str | None = None,
     *,
     threads: int | None = None,
     **options: Unpack[Options],
-) -> KeyedVectors:
-    """Return new `KeyedVectors` with the same keys and counts. The input is left as it is.
+) -> Gensim:
+    """Return a new object of the same class: `KeyedVectors`, `Word2Vec` or `FastText`.
 
-    With no method named, a result that scores worse than the input raises `FitError`.
+    The input is left as it is. With no method named, a worse result raises `FitError`.
     """
-    from hsr_cli.formats import keyed_vectors
+    from hsr_cli.formats import gensim_objects
 
-    source = keyed_vectors.source_of("vectors", vectors)
-    chosen = FitOptions(**options)
+    source, chosen = gensim_objects.embedding_of("vectors", vectors), FitOptions(**options)
     check_options([method or DEFAULT_METHOD], chosen)
     with one_blas_thread(), reading(source, ReadOptions(threads=threads)) as reader:
-        values = transformed(reader, fit_checked(reader, method, chosen)[0])
-    return keyed_vectors.build(source.keys, values, source.attributes)
+        transform, result = (
+            fit_checked(reader, method, chosen)[0],
+            gensim_objects.emptied_copy(vectors),
+        )
+        rewrite_in_memory(
+            reader,
+            transform,
+            partial(gensim_objects.ObjectWriter, filled=result, is_for_saving=False),
+        )
+    return result
 
 
 def denoise_file(

@@ -89,6 +89,9 @@ class Block:
     values: Vectors
     origins: Indices = field(default_factory=no_rows)  # on the way out: the input's row numbers
     exact_rows: Indices = field(default_factory=no_rows)  # to be written with every digit
+    as_read: Vectors = field(
+        default_factory=lambda: np.empty((0, 0), np.float32)
+    )  # before any step
 
     def take(self, rows: Indices) -> "Block":
         """Before any step has marked rows as exact."""

@@ -74,6 +74,9 @@ class StopRows:
     def _index(self) -> KeyIndex:
         return KeyIndex(self.spellings, ignore_case=True)
 
+    def candidates(self, keys: Keys) -> Indices:
+        return np.union1d(self._index.find(keys)[0], _punctuation_rows(keys))
+
     def find(self, block: Block) -> Roles:
         rows = self._index.find(block.keys)[0]
         if self.witnesses is None:

@@ -1,11 +1,12 @@
 """A fitted method: what it does to each row, given only that row and its key."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from hsr_cli.block import Block, Doubles, KeyIndex, Keys, Vectors, key_bytes, key_text
+from hsr_cli.block import Block, Doubles, Indices, KeyIndex, Keys, Vectors, key_bytes, key_text
 from hsr_cli.geometry import as_float32, row_lengths, unit_rows, zero_rows
 from hsr_cli.scratch import scratch
 from hsr_cli.stop_rows import Roles, StopRows
@@ -56,6 +57,21 @@ class Affine:
         if self.shift is not None:
             out[zero_rows(values)] = 0
         return out
+
+
+@dataclass(frozen=True)
+class Linear:
+    """x · matrix + offset, so that a mean of rows maps to the mean of the mapped rows."""
+
+    matrix: Vectors
+    offset: Vectors | None
+    # The rows for which the method gives something else. Without this, any may be one.
+    exceptions: Callable[[Keys], Indices] | None
+
+    def apply(self, values: Vectors, out: Vectors | None = None) -> Vectors:
+        with np.errstate(over="ignore", invalid="ignore"):
+            out = np.matmul(values, self.matrix, out=out)
+            return out if self.offset is None else np.add(out, self.offset, out=out)
 
 
 @dataclass(frozen=True)
@@ -132,6 +148,11 @@ class Transform:
     @cached_property
     def _kept_index(self) -> KeyIndex:
         return KeyIndex(self.kept_keys)
+
+    def exceptions(self, keys: Keys) -> Indices:
+        """The rows that may not take the main map, whatever their values."""
+        kept = self._kept_index.find(keys)[0]
+        return np.union1d(kept, self.stop_rows.candidates(keys)) if self.stop_rows else kept
 
     def apply(self, block: Block) -> Block:
         """Into a new array, a part at a time, so that the working space stays small."""

@@ -5,7 +5,7 @@ import pickle
 
 import numpy as np
 import pytest
-from gensim.models import FastText, KeyedVectors, Word2Vec
+from gensim.models import KeyedVectors, Word2Vec
 from gensim.test.utils import common_texts, datapath
 from helpers import binary, hsr, load, refusal, save, worst_error
 from references import paper_hsr
@@ -106,8 +106,6 @@ def test_what_is_missing_is_named(vectors, tmp_path):
     assert "in.kv.vectors.npy" in refusal("info", "in.kv")
     assert "cut short" in refusal("info", save(tmp_path / "cut", pickle.dumps(vectors)[:999]))
     assert "not a saved gensim model" in refusal("info", save(tmp_path / "list", pickle.dumps([1])))
-    FastText(common_texts, vector_size=4, min_count=1, bucket=10, workers=1).save("subwords")
-    assert "save_word2vec_format" in refusal("info", "subwords")
     vectors.add_vectors(["two\nlines"], vectors.vectors[:1])
     vectors.save("odd.kv")
     assert r"'two\nlines'" in refusal("convert", "odd.kv", "-o", "out.txt")

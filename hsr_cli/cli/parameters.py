@@ -13,7 +13,7 @@ from hsr_cli.evaluation.suites import (
     SUITE_NAMES,
     SUITES,
 )
-from hsr_cli.formats import FORMATS
+from hsr_cli.formats import WRITABLE
 from hsr_cli.methods import DEFAULT_METHOD, METHODS
 from hsr_cli.options import DTYPES, EXACT_DIGITS, READERS, Alpha
 
@@ -63,7 +63,7 @@ def writing(digits: int, *, is_optional: bool = False) -> Callable[[Command], Co
         output("OUT", f"{what}. .gz, .bz2, .xz and .zst compress.", required=not is_optional),
         click.option(
             "--to",
-            type=click.Choice(FORMATS, case_sensitive=False),
+            type=click.Choice(WRITABLE, case_sensitive=False),
             help="The output's format.  [default: the input's, unless OUT's suffix names another]",
         ),
         click.option(

@@ -1,12 +1,13 @@
 """Collect the rows that texts need, as the embedding under test would cut them."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hsr_cli.block import key_bytes, key_text
+from hsr_cli.block import Block, Keys, key_bytes, key_text
 from hsr_cli.evaluation.table import Lookup, Table
 from hsr_cli.evaluation.texts import Bags, Texts
 from hsr_cli.evaluation.tokens import UNSPACED, longest_keys
@@ -14,6 +15,7 @@ from hsr_cli.formats.embedding import Chunk
 from hsr_cli.lexicon.spelling import Spelling
 from hsr_cli.pipeline.collectors import ListedRows
 from hsr_cli.pipeline.passes import Reader
+from hsr_cli.pipeline.rewriting import linear_for
 
 _MISSING_KEPT = 5
 
@@ -62,10 +64,20 @@ class Gathering:
         return self._unspaced
 
     def table(self) -> Table:
-        block = self.collector.block(self._reader.source.shape.dims)
+        source = self._reader.source
+        block = self.collector.block(source.shape.dims)
         rows = {key_text(key): row for row, key in enumerate(block.keys.to_list())}
-        lookups = {texts: _look_up(*self._cut.pop(texts), rows) for texts in list(self._cut)}
-        return Table(block, rows, lookups)
+        pieces = (piece for _, cut in self._cut.values() for token in cut for piece in token)
+        absent = dict.fromkeys(
+            key_bytes(piece[0]) for piece in pieces if rows.keys().isdisjoint(piece)
+        )
+        found = dict(rows)
+        if further := source.vocabulary.further(list(absent)):
+            found |= {key_text(word): row for row, word in enumerate(further.words, len(rows))}
+            keys = Keys.of(block.keys.to_list() + further.block.keys.to_list())
+            block = Block(keys, np.vstack([block.values, further.block.values]))
+        lookups = {texts: _look_up(*self._cut.pop(texts), found) for texts in list(self._cut)}
+        return Table(block, rows, lookups, partial(linear_for, source))
 
 
 def _look_up(bags: Bags, cut: list[Choices], rows: dict[str, int]) -> Lookup:
@@ -107,7 +119,7 @@ class _Words:
         self.found: set[str] = set()
 
     def gather(self, chunk: Chunk) -> list[str]:
-        return self._spelling.words(map(key_text, chunk.block.keys.to_list()))
+        return self._spelling.words(map(key_text, chunk.keys.to_list()))
 
     def add(self, gathered: list[str]) -> None:
         self.found.update(gathered)

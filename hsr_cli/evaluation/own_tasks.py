@@ -41,10 +41,19 @@ def _found(path: str, rows: list[sheets.Row]) -> Sequence[int]:
         worded = worded if None in pair else [column or 0 for column in pair]
         if (score := sheets.column_named(names, "score")) is not None:
             numeric = [score] if numeric[-1] < len(names) else []
-        elif numeric[0] == 0 and body and sheets.looks_like_ranks(sheets.numbers_of(path, body, 0)):
+        elif numeric[0] == 0 and _counts_rows(body):
             del numeric[0]
     if (len(worded), len(numeric)) != (2, 1):
         cause = "it is unclear which columns hold the pair and its score"
         cause += " (between commas, decimals need a point)"
         raise columns.unclear(path, rows, cause, _ROLES)
     return [*worded, *numeric]
+
+
+def _counts_rows(rows: list[sheets.Row]) -> bool:
+    firsts = [row.cell(0) for row in rows]
+    return (
+        any(firsts)
+        and all(map(str.isdecimal, firsts))
+        and sheets.looks_like_ranks([*map(float, firsts)])
+    )

@@ -52,9 +52,7 @@ def render(comparison: Comparison, command: str | None) -> bytes:
     shown = overall.winner or max(
         transforms, key=lambda n: overall.values[n] if overall.values else 0, default=0
     )
-    first_rows = replace(
-        table, block=table.block.take(np.arange(min(FIRST_ROWS, len(table.values))))
-    )
+    first_rows = replace(table, block=table.block.take(np.arange(min(FIRST_ROWS, len(table.rows)))))
     spectra = {ORIGINAL: _spectrum(first_rows)}
     spectra |= {labels[n]: _spectrum(first_rows.after(each)) for n, each in transforms.items()}
     directions = np.arange(len(spectra[ORIGINAL])) + 1

@@ -1,6 +1,6 @@
 """The part of an embedding that the tasks use, in memory."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from hsr_cli.block import Block, Indices, Vectors
 from hsr_cli.evaluation.texts import Texts
 from hsr_cli.geometry import mean_rows, unit_rows
-from hsr_cli.transform import Transform
+from hsr_cli.transform import Linear, Transform
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,9 @@ class Lookup:
 @dataclass(frozen=True)
 class Table:
     block: Block  # starts with the file's own first rows, as many as were asked for
-    rows: dict[str, int]
+    rows: dict[str, int]  # of its keys; the block goes on with words that have no row of their own
     lookups: Mapping[Texts, Lookup]
+    linear_for: Callable[[Transform], Linear | None]  # the map that composed words would get
     _by_upper: dict[int, dict[str, list[int]]] = field(default_factory=dict)
     _units: dict[int, Vectors] = field(default_factory=dict)
 
@@ -36,7 +37,10 @@ class Table:
         return self.block.values
 
     def after(self, transform: Transform) -> "Table":
-        return replace(self, block=transform.apply(self.block), _units={})
+        block, composed = transform.apply(self.block), slice(len(self.rows), None)
+        if len(self.values[composed]) and (linear := self.linear_for(transform)):
+            block.values[composed] = linear.apply(self.values[composed])
+        return replace(self, block=block, _units={})
 
     def is_known(self, texts: Texts) -> NDArray[np.bool_]:
         return self.lookups[texts].is_known
@@ -59,5 +63,5 @@ class Table:
 
     def first_units(self, count: int) -> Vectors:
         if count not in self._units:
-            self._units[count] = unit_rows(self.values[:count])
+            self._units[count] = unit_rows(self.values[: min(count, len(self.rows))])
         return self._units[count]

@@ -1,6 +1,7 @@
 """The formats. Each is a module here and a line of FORMATS, and is named nowhere else.
 
-A module has `sniff(sample) -> bool`, `read(sample) -> Embedding` and `write(target) -> Writer`.
+A module has `sniff(sample) -> bool`, `read(sample) -> Embedding` and `write(target) -> Writer`;
+without the last, its embeddings bring their own writer.
 This table imports none of them, so that help appears at once.
 """
 
@@ -20,6 +21,8 @@ class Format:
     states_rows: bool = False  # before the first of them
     dtypes: tuple[str, ...] = DTYPES[:1]
     is_positional: bool = False  # a row is found by its number, so a missing word needs one too
+    takes_any_table: bool = True  # or else it is written only from an input of its own kind
+    insists_on_suffix: bool = False  # even where the input has it too
 
     @property
     def module(self) -> Any:
@@ -28,7 +31,16 @@ class Format:
 
 # In the order of sniffing. Of two with the same suffix, the input's own is taken, else the first.
 _TABLE = (
-    Format("kv", "gensim KeyedVectors", "keyed_vectors", (".kv",), dtypes=DTYPES),
+    Format("fasttext", "fastText model", "fasttext", (".bin",), takes_any_table=False),
+    Format("gensim", "gensim model", "gensim_models", takes_any_table=False),
+    Format(
+        "kv",
+        "gensim KeyedVectors",
+        "keyed_vectors",
+        (".kv",),
+        dtypes=DTYPES,
+        insists_on_suffix=True,
+    ),
     Format(
         "npy", "NumPy array", "npy", (".npy",), states_rows=True, dtypes=DTYPES, is_positional=True
     ),
@@ -38,3 +50,4 @@ _TABLE = (
     Format("glove", "GloVe text", "glove", (".txt", ".tsv")),
 )
 FORMATS = {format.name: format for format in _TABLE}
+WRITABLE = [format.name for format in _TABLE if format.takes_any_table]

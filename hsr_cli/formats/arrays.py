@@ -49,13 +49,13 @@ class ArrayEmbedding(Embedding):
     def __init__(
         self,
         name: str,
-        keys: Iterable[object],
+        keys: Iterable[object] | Keys,
         vectors: ArrayLike,
         limit: int | None = None,
     ) -> None:
         if isinstance(keys, Mapping | set | frozenset | str):
             raise InputError(f"{name}: the keys must be a list in the order of the rows.")
-        keys = keys if isinstance(keys, list) else list(keys)
+        keys = keys if isinstance(keys, list | Keys) else list(keys)
         try:
             self.vectors: NDArray[Any] = np.asarray(vectors)
         except ValueError as error:
@@ -67,12 +67,15 @@ class ArrayEmbedding(Embedding):
                 f"of {self.vectors.dtype} with shape {shape}."
             )
         super().__init__(name, Shape(*shape), limit)
-        self.keys = self.key_objects = keys
+        self._keys = keys
+        self.key_objects = None if isinstance(keys, Keys) else keys
         self.rows = min(len(keys), limit or len(keys))
 
     @cached_property
-    def _encoded(self) -> Keys:
-        keys: Any = self.keys[: self.limit]
+    def keys(self) -> Keys:
+        if isinstance(self._keys, Keys):
+            return self._keys.take(np.arange(self.rows or 0))
+        keys: Any = self._keys[: self.limit]
         with suppress(TypeError, UnicodeEncodeError):  # Plain text is three times as quick.
             return Keys.of(list(map(str.encode, keys)))
         try:
@@ -81,11 +84,14 @@ class ArrayEmbedding(Embedding):
             raise InputError(f"{self.name}: the key {error.object!r} is not Unicode.") from error
 
     def share_read(self) -> float | None:
-        return self._row / len(self._encoded)
+        return self._row / len(self.keys)
 
     def _take(self, prefetched: None, first_row: int, most_rows: int) -> Chunk | None:
-        keys, step = self._encoded, chunk_bytes(self.shape.dims) // (4 * self.shape.dims)
+        keys, step = self.keys, chunk_bytes(self.shape.dims) // (4 * self.shape.dims)
         if first_row == len(keys):
             return None
         rows = slice(first_row, first_row + step)
-        return ArrayChunk(self, first_row, Keys(keys.data, keys.starts[rows], keys.ends[rows]))
+        return self._chunk(first_row, Keys(keys.data, keys.starts[rows], keys.ends[rows]))
+
+    def _chunk(self, first_row: int, keys: Keys) -> Chunk:
+        return ArrayChunk(self, first_row, keys)

@@ -44,9 +44,9 @@ class StreamedEmbedding(Embedding):
         self._rest, self._ended = b"", False
 
     def prefetch(self, number: int) -> Piece | None:
-        if self._content.read_at is None:
+        if self._content.plain is None:
             return None
-        read_at, offset = self._content.read_at, self._body + number * self._step
+        read_at, offset = self._content.plain.read_at, self._body + number * self._step
         return self._piece(lambda buffer: read_at(buffer, offset))
 
     def _piece(self, read: Callable[[Bytes], int]) -> Piece:

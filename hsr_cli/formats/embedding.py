@@ -49,6 +49,11 @@ class Chunk(ABC):
         return len(self.starts_of_rows)
 
     @property
+    def keys(self) -> Keys:
+        """This checks the rows too, unless that takes far longer than reading them."""
+        return self.block.keys
+
+    @property
     def row_numbers(self) -> Indices:
         return np.arange(self.first_row, self.first_row + len(self))
 
@@ -83,6 +88,8 @@ class Embedding(ABC):
         self.side_files: list[str] = []  # which no output may replace
         # What a writer may carry over. The first replaces the format's own `write`.
         self.write_alike: Callable[[Target], Writer] | None = None
+        self.why_not_alike: str | None = None  # why it cannot be written in its own format
+        self.own_suffixes: tuple[str, ...] = ()  # beside those of its format
         self.key_objects: Sequence[object] | None = None  # where keys need not be text
         self.attributes: Mapping[str, NDArray[Any]] = {}  # a value for each row, such as a count
         self.gensim_arguments: Mapping[str, bool] | None = None  # for load_word2vec_format

@@ -1,126 +1,85 @@
-"""gensim's `KeyedVectors`: its saved files, its loader, and the object itself."""
+"""gensim's plain `KeyedVectors`: a pickle of the keys, the matrix and a count for each key.
 
-from __future__ import annotations
+Importing gensim would take longer than most such files do, so it is read and written without.
+"""
 
-import io
-import os
-import re
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hsr_cli.block import Block, Indices, Vectors, key_text
-from hsr_cli.errors import HsrError, InputError
+from hsr_cli.block import Block, Indices, key_text
+from hsr_cli.errors import InputError
+from hsr_cli.formats import pickling
 from hsr_cli.formats.arrays import ArrayEmbedding
 from hsr_cli.formats.embedding import Embedding
+from hsr_cli.formats.gensim_saved import PICKLE, VECTORS, Saved
 from hsr_cli.formats.sample import Sample
 from hsr_cli.formats.writing import Target, Writer
 from hsr_cli.io.compression import Packing
-from hsr_cli.io.stamps import Stamp
-
-if TYPE_CHECKING:
-    from gensim.models import KeyedVectors
-
-_PICKLE = re.compile(rb"\x80[\x02-\x05]")
-_WANTED = {"index_to_key", "index2word", "index2entity", "vectors", "syn0", "expandos", "vocab"}
-
-
-def source_of(name: str, vectors: KeyedVectors, limit: int | None = None) -> ArrayEmbedding:
-    from gensim.models import KeyedVectors
-
-    if not isinstance(vectors, KeyedVectors):
-        raise InputError(
-            f"{name}: expected KeyedVectors, such as a model's .wv, not {type(vectors)}."
-        )
-    keys, values = vectors.index_to_key, vectors.vectors
-    if keys and keys[-1] is None:  # gensim leaves an empty row for each duplicate that it skips.
-        rows = next((row + 1 for row in reversed(range(len(keys))) if keys[row] is not None), 0)
-        keys, values = keys[:rows], values[:rows]
-    source = ArrayEmbedding(name, keys, values, limit)
-    source.attributes = dict(vectors.expandos)
-    return source
-
-
-def build(
-    keys: Sequence[object], values: Vectors, attributes: Mapping[str, NDArray[Any]]
-) -> KeyedVectors:
-    from gensim.models import KeyedVectors
-
-    vectors = KeyedVectors(values.shape[1])
-    vectors.vectors, vectors.index_to_key, vectors.next_index = values, list(keys), len(keys)
-    # Backwards, so that a repeated key finds its first row.
-    vectors.key_to_index = dict(zip(reversed(keys), range(len(keys) - 1, -1, -1), strict=True))
-    vectors.expandos = {name: column[: len(keys)].copy() for name, column in attributes.items()}
-    if not attributes:  # As gensim's own loader does, so that sorting by count keeps the order.
-        vectors.expandos["count"] = np.arange(len(keys), 0, -1)
-    return vectors
 
 
 def sniff(sample: Sample) -> bool:
-    return bool(_PICKLE.match(sample.head))
+    return bool(PICKLE.match(sample.head))
 
 
 def is_surely_ours(sample: Sample) -> bool:
     return b"gensim.models" in sample.head
 
 
+def read(sample: Sample) -> Embedding:
+    saved = Saved.read(sample)
+    with saved.faults():
+        keys, attributes = saved.words(state := vars(saved.root))
+        embedding = embedding_of(
+            sample.name, keys, saved.value(state, *VECTORS), attributes, sample.options.limit
+        )
+    saved.watch(embedding)
+    return embedding
+
+
 def write(target: Target) -> Writer:
     return _Writer(target)
 
 
-def read(sample: Sample) -> Embedding:
-    """Read saved `KeyedVectors`, or those of a saved Word2Vec, Doc2Vec or FastText model."""
-    from gensim.models import KeyedVectors
+def embedding_of(
+    name: str,
+    keys: list[Any],
+    values: Any,
+    attributes: Mapping[str, NDArray[Any]],
+    limit: int | None = None,
+) -> ArrayEmbedding:
+    if keys and keys[-1] is None:  # gensim leaves an empty row for each duplicate that it skips.
+        rows = next((row + 1 for row in reversed(range(len(keys))) if keys[row] is not None), 0)
+        keys, values = keys[:rows], values[:rows]
+    if not keys:
+        raise InputError(f"{name}: no rows.")
+    embedding = ArrayEmbedding(name, keys, values, limit)
+    embedding.attributes = {
+        name: column for name, column in attributes.items() if len(column) >= len(keys)
+    }
+    return embedding
 
-    from hsr_cli.formats import pickles
 
-    content, limit, closing = sample.content, sample.options.limit, sample.closing
-    name, path = content.stream.name, content.path
-    file = io.BufferedReader(content.stream.rewind(will_reread=False))
-    state = pickles.load_state(name, file)
-    file.detach()
-    if content.stamp:
-        content.stamp.check()
-    try:
-        if "wv" in state:
-            state, path = vars(state["wv"]), f"{path}.wv"
-        if "vectors" in state.get("__ignoreds", ()):
-            raise InputError(
-                f"{name}: this FastText model was saved without its word vectors. In gensim, load "
-                "it and call wv.save_word2vec_format()."
-            )
-        vectors = KeyedVectors.__new__(KeyedVectors)
-        vars(vectors).update({key: pickles.plain(state[key]) for key in _WANTED & state.keys()})
-        if "vocab" not in state:
-            vectors.key_to_index = {}  # not needed, but its absence marks gensim 3
-        vars(vectors)["__numpys"] = _WANTED.intersection(state.get("__numpys", ()))
-        # gensim maps the side files and brings the layouts of its old versions up to date.
-        packed, side_file = KeyedVectors._adapt_by_suffix(content.path)
-        vectors._load_specials(path, None if packed else "r", packed, side_file)
-        source = source_of(name, vectors, limit)
-        stems = content.path, f"{content.path}.wv"
-        source.side_files = [side_file(stem, "vectors") for stem in stems]
-        if mapped := getattr(vectors.vectors, "filename", None):
-            source.stamps.append(Stamp.of_path(os.fspath(mapped), closing))
-        source.attributes = {
-            key: column
-            for key, column in source.attributes.items()
-            if column is not None and column.dtype.kind != "O"
-        }
-        if not all(isinstance(key, str | bytes | int) for key in source.keys):
-            raise TypeError("a key is neither text nor a number")
-        return source
-    except FileNotFoundError as error:
-        raise InputError(
-            f"{name}: its vectors are in a side file, {os.path.basename(error.filename)}, which "
-            "must lie beside it, outside any archive."
-        ) from error
-    except (HsrError, MemoryError):
-        raise
-    except Exception as error:  # A pickle can hold anything in place of what gensim expects.
-        raise InputError(f"{name}: no word vectors can be read from it ({error}).") from error
+def state_of(
+    keys: Sequence[object], values: NDArray[Any], attributes: Mapping[str, NDArray[Any]]
+) -> dict[str, Any]:
+    """The attributes of `KeyedVectors` in gensim 4."""
+    rows = len(keys)
+    return {
+        "vector_size": values.shape[1],
+        "index_to_key": list(keys),
+        "next_index": rows,
+        # Backwards, so that a repeated key finds its first row.
+        "key_to_index": dict(zip(reversed(keys), range(rows - 1, -1, -1), strict=True)),
+        "vectors": values,
+        "norms": None,
+        # With no counts, as gensim's own loader does, so that sorting by count keeps the order.
+        "expandos": {name: column[:rows].copy() for name, column in attributes.items()}
+        or {"count": np.arange(rows, 0, -1)},
+        "mapfile_path": None,
+    }
 
 
 class _Writer:
@@ -134,25 +93,27 @@ class _Writer:
         self._values = np.empty((known or 0, target.shape.dims), target.shape.dtype)
         self._keys: list[object] = []
         self._origins: list[Indices] = []
-        self._rows = 0
 
     def prepare(self, block: Block) -> Block:
         return block
 
     def add(self, prepared: Block) -> None:
-        start, self._rows = self._rows, self._rows + len(prepared.keys)
-        if self._rows > len(self._values):
-            self._values.resize((self._rows, self._target.shape.dims), refcheck=False)
-        self._values[start : self._rows] = prepared.values
-        self._origins.append(prepared.origins)
-        if (objects := self._source.key_objects) is None:
+        start = len(self._keys)
+        if (objects := self._source.key_objects) is None or (prepared.origins < 0).any():
             self._keys += map(key_text, prepared.keys.to_list())
         else:
             self._keys += map(objects.__getitem__, prepared.origins.tolist())
+        if len(self._keys) > len(self._values):
+            self._values.resize((len(self._keys), self._target.shape.dims), refcheck=False)
+        self._values[start : len(self._keys)] = prepared.values
+        self._origins.append(prepared.origins)
 
     def finish(self, rows: int) -> None:
         origins = np.concatenate(self._origins)
         attributes = {name: column[origins] for name, column in self._source.attributes.items()}
-        vectors = build(self._keys, self._values[:rows], attributes)
-        vectors.lifecycle_events = None  # They hold the time and the machine's name.
-        vectors.save(Packing(self._target.output))  # Given a file, gensim writes no side files.
+        for column in attributes.values():
+            column[origins < 0] = 0  # These words had no row.
+        state = state_of(self._keys, self._values[:rows], attributes)
+        pickling.dump_instance(
+            "gensim.models.keyedvectors", "KeyedVectors", state, Packing(self._target.output)
+        )

@@ -109,15 +109,16 @@ class _KeyFile:
 def _mapped(sample: Sample, keys: _KeyFile) -> Embedding:
     """A matrix that is stored by columns, as pandas gives them, cannot be read as a stream."""
     content = sample.content
-    if content.read_at is None or content.path == "-":
+    if content.plain is None or content.path == "-":
         raise InputError(f"{sample.name}: it is stored by columns, so it must be an unpacked file.")
     try:
         values = np.load(content.path, mmap_mode="r")
     except ValueError as error:
         raise InputError(f"{sample.name}: the matrix is cut short.") from error
     keys.rewind(will_reread=False)
-    embedding = ArrayEmbedding(sample.name, keys.take(len(values)), values, sample.options.limit)
-    embedding.key_objects = None
+    embedding = ArrayEmbedding(
+        sample.name, Keys.of(keys.take(len(values))), values, sample.options.limit
+    )
     embedding.stamps += filter(None, [content.stamp])
     return embedding
 

@@ -14,7 +14,6 @@ from hsr_cli.options import ReadOptions
 
 _WIDEST_SIDE_TABLE = 4  # Archives of models also hold words with their counts.
 _OTHER_FILES = {
-    rb"\xba\x16\x4f\x2f": "this is a fastText model; use the .vec file published beside it",
     rb"version https://git-lfs": "this is a Git LFS pointer; fetch the file with `git lfs pull`",
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|html[ >]\D|\?xml )": (
         "this is an HTML page or a server's error; download the file from its direct link"
@@ -53,8 +52,7 @@ def _format_of(sample: Sample) -> Format:
         if format.module.sniff(sample):
             return format
     raise InputError(
-        f"{sample.name}: no header or words; if this is GloVe's vectors.bin, use vectors.txt, and "
-        "if it is an early fastText model, use the .vec file."
+        f"{sample.name}: no header or words; if this is GloVe's vectors.bin, use vectors.txt."
     )
 
 

@@ -6,6 +6,7 @@ from those afterwards, so not even numpy's unpickling sees a stranger's bytes.
 
 import pickle
 import re
+from collections.abc import Callable
 from typing import IO, Any, ClassVar
 
 import numpy as np
@@ -76,8 +77,8 @@ class _Unpickler(pickle.Unpickler):
         )
 
 
-def load_state(name: str, file: IO[bytes]) -> dict[str, Any]:
-    """The attributes of the saved object."""
+def load(name: str, file: IO[bytes]) -> Any:
+    """A stand-in for the saved object, with its attributes."""
     unpickler = _Unpickler(file, encoding="latin1")
     try:
         saved = unpickler.load()
@@ -96,7 +97,7 @@ def load_state(name: str, file: IO[bytes]) -> dict[str, Any]:
             f"{name}: this pickle is not a saved gensim model. If you trust it, load it in Python "
             "and pass its keys and vectors to the API's hsr_cli.fit."
         )
-    return vars(saved)
+    return saved
 
 
 def _refuse_foreign(saved: object) -> None:
@@ -120,21 +121,23 @@ def _refuse_foreign(saved: object) -> None:
             waiting += item
 
 
-def plain(value: Any) -> Any:
-    """Rebuild numbers, text and arrays of numbers, alone or in one list or dictionary."""
-    if isinstance(value, list):
-        return [item if type(item) is str else _rebuilt(item) for item in value]
+def rebuilt(value: Any, make: Callable[[Any], Any] = lambda stand_in: stand_in) -> Any:
+    """Numbers, text and arrays, in any containers. `make` is given each other stand-in."""
+    if isinstance(value, list | tuple):
+        return type(value)(item if type(item) is str else rebuilt(item, make) for item in value)
     if isinstance(value, dict):
-        return {_rebuilt(key): _rebuilt(item) for key, item in value.items()}
-    return _rebuilt(value)
-
-
-def _rebuilt(value: Any) -> Any:
+        if set(map(type, value)) | set(map(type, value.values())) <= {str, int}:
+            return value
+        return {rebuilt(key, make): rebuilt(item, make) for key, item in value.items()}
+    if isinstance(value, type):  # a function or class that gensim can do without
+        return None
     if not isinstance(value, _StandIn):
         return value
     match type(value).name:
-        case "_reconstruct":
+        case "_reconstruct" | "ndarray":
             _version, shape, dtype, fortran, data = value.state
+            if isinstance(data, list):  # of objects, as a hierarchical softmax has for each word
+                return np.fromiter(rebuilt(data, make), object, len(data))
             return _array(data, dtype, shape, "F" if fortran else "C")
         case "_frombuffer":
             return _array(*value.arguments[:4])
@@ -143,9 +146,7 @@ def _rebuilt(value: Any) -> Any:
             if dtype.arguments[0].startswith("U"):
                 return _bytes(data).decode("utf-32-le")
             return _array(data, dtype, (), "C").item()
-        case "Vocab" | "CompatVocab":
-            value.__dict__ = {key: _rebuilt(vars(value)[key]) for key in ("index", "count")}
-    return value
+    return make(value)
 
 
 def _array(data: Any, dtype: _StandIn, shape: Any, order: Any) -> Any:

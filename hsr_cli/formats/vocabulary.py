@@ -1,10 +1,47 @@
-"""How an embedding gets from words and texts to its rows."""
+"""How an embedding gets from words and texts to its rows, and what it knows of its words."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hsr_cli.block import Block, Doubles, Indices, Keys, Vectors
+
+FIRST_ROWS = 1000  # tell the language
+
+
+@dataclass(frozen=True)
+class Further:
+    """Vectors for words that have no row of their own."""
+
+    words: list[bytes]
+    block: Block  # its keys are those that each is denoised as
 
 
 class Vocabulary:
-    """A table of words: one key for each row, and no way of its own to cut a text."""
+    """As it stands, that of a plain table: a key for each row, and nothing else."""
 
-    # Texts to the keys of their tokens
+    # Texts to the keys of their tokens, where the embedding has a tokenizer of its own.
     tokenize: Callable[[Sequence[str]], Iterable[Sequence[str]]] | None = None
+    # Of each row, where the embedding knows better than its rows' order. Ranks count from 1.
+    ranks: Indices | None = None
+    counts: Doubles | None = None
+    most_frequent: list[bytes] | None = None  # the first keys by those ranks
+
+    def rank_by(self, counts: Doubles, keys: Keys) -> None:
+        self.counts = counts
+        self.put_in_order(np.argsort(-counts, kind="stable"), keys)
+
+    def put_in_order(self, rows: Indices, keys: Keys) -> None:
+        """`rows` are all of them, the most frequent first."""
+        self.ranks = np.empty(len(rows), np.int64)
+        self.ranks[rows] = np.arange(1, len(rows) + 1)
+        self.most_frequent = keys.take(rows[:FIRST_ROWS]).to_list()
+
+    def further(self, words: Sequence[bytes]) -> Further | None:
+        """For those of these words, none of them a key, that it has a vector for."""
+        return None
+
+    def composed_sample(self) -> Vectors | None:
+        """Vectors like those of unseen words, if it composes any."""
+        return None

@@ -3,16 +3,17 @@
 import os
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 from hsr_cli.block import Block
 from hsr_cli.errors import OptionError, OutputError
-from hsr_cli.formats import FORMATS, Format
+from hsr_cli.formats import FORMATS, WRITABLE, Format
 from hsr_cli.formats.embedding import Embedding, Shape
 from hsr_cli.io.compression import codec_of_name
 from hsr_cli.io.output import Output, Outputs
 from hsr_cli.options import check_choice
+from hsr_cli.transform import Linear
 
 _ARCHIVES = ".7z .br .lz .lz4 .lzma .lzo .rar .sz .tar .tbz .tbz2 .tgz .txz .z .zip .zstd .gzip"
 _FOREIGN = """
@@ -23,16 +24,28 @@ _FOREIGN = """
 """
 
 
+# (what it is called, rows, work on a part in any thread, what to do with each result in order)
+EachPart = Callable[[str, Any, Callable[[int, Any], Any], Callable[[Any], object]], None]
+
+
 @dataclass(frozen=True)
-class Target:
-    """Where rows will go, and their shape by then. Its count of rows is the one expected."""
+class Passage:
+    """What becomes of an embedding's rows. The shape's count of them is the one expected."""
+
+    source: Embedding
+    shape: Shape
+    linear: Linear | None  # for subwords; None if they stay as they are
+    each_part: EachPart
+
+
+@dataclass(frozen=True)
+class Target(Passage):
+    """A passage to a file."""
 
     output: Output
-    shape: Shape
     digits: int
-    source: Embedding
     outputs: Outputs  # for side files
-    counts: Counter[str] = field(default_factory=Counter)  # for the summary
+    counts: Counter[str]  # for the summary
 
     @property
     def name(self) -> str:
@@ -44,6 +57,8 @@ class Target:
 
 
 class Writer(Protocol):
+    """One may also have `read(chunk) -> Block`, to choose the values that the steps get."""
+
     def prepare(self, block: Block) -> Any:
         """Runs in any thread, in any order."""
 
@@ -61,24 +76,32 @@ def suffix_of(path: str) -> str:
 
 def formats_named(input_path: str, path: str, to: str | None) -> list[Format]:
     """Those that --to or the output's suffix asks for. None means the input's own."""
-    check_choice("to", to, FORMATS)
+    check_choice("to", to, WRITABLE)
     suffix = suffix_of(path)
     # Other programs would take these names at their word.
     if suffix in _ARCHIVES.split():
         raise OptionError(f"{path}: hsr writes no {suffix}. Compress with .gz, .bz2, .xz or .zst.")
-    if to or suffix == suffix_of(input_path):
-        return [FORMATS[to]] if to else []
+    named = [format for format in FORMATS.values() if suffix in format.suffixes]
+    if to:
+        return [FORMATS[to]]
+    if suffix == suffix_of(input_path):
+        return [format for format in named if format.insists_on_suffix]
     if suffix in _FOREIGN.split():
         ours = dict.fromkeys(suffix for format in FORMATS.values() for suffix in format.suffixes)
         raise OptionError(
             f"{path}: hsr writes no {suffix} files. End the name in {', '.join(ours)}, or name a "
             "format with --to."
         )
-    return [format for format in FORMATS.values() if suffix in format.suffixes]
+    return named
 
 
-def output_format(source: Embedding, named: list[Format]) -> Format:
-    return source.format if source.format in named or not named else named[0]
+def output_format(source: Embedding, named: list[Format], own_suffix: str | None) -> Format:
+    """`own_suffix` is the output's, unless --to overrules it."""
+    if named and source.format not in named and own_suffix not in source.own_suffixes:
+        return next(format for format in named if format.takes_any_table)
+    if source.why_not_alike:
+        raise OptionError(f"{source.name}: {source.why_not_alike}. Add --to kv, or another format.")
+    return source.format
 
 
 def open_writer(format: Format, target: Target) -> Writer:

@@ -1,5 +1,6 @@
 """Open a file, pipe or zip archive and get at the plain bytes inside."""
 
+import mmap
 import os
 import re
 import shlex
@@ -26,8 +27,18 @@ class Content:
     path: str
     stream: Stream
     share_read: Callable[[], float | None]
-    read_at: Callable[[Any, int], int] | None = None  # fills a buffer from a plain file
     stamp: Stamp | None = None
+    plain: "_PlainFile | None" = None  # if the content is not packed
+
+    def mapped(self, closing: ExitStack) -> memoryview:
+        """All of it, for reading in any order. What is packed or piped is copied to a file."""
+        file, start = (
+            (self.plain.file, self.plain.start)
+            if self.plain
+            else (_copy_of(self.stream, closing), 0)
+        )
+        with os_errors_as(InputError, self.stream.name):
+            return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))[start:]
 
 
 def open_content(
@@ -56,28 +67,27 @@ def open_content(
     def share_read() -> float | None:
         return plain.position() / status.st_size * stream.share_replayed() if plain else None
 
-    read_at = plain.read_at if plain and stream is raw else None
-    return Content(path, stream, share_read, read_at, stamp)
+    return Content(path, stream, share_read, stamp, plain if stream is raw else None)
 
 
 class _PlainFile:
     def __init__(self, name: str, file: IO[bytes]) -> None:
-        self._name, self._file = name, file
-        self._start = file.tell()  # A shell may hand over a file that is partly read.
+        self._name, self.file = name, file
+        self.start = file.tell()  # A shell may hand over a file that is partly read.
         self._reached = 0
 
     def rewind(self) -> IO[bytes]:
-        self._reached = self._file.seek(self._start)
-        return self._file
+        self._reached = self.file.seek(self.start)
+        return self.file
 
     def position(self) -> int:
-        return max(self._reached, self._file.tell())
+        return max(self._reached, self.file.tell())
 
     def read_at(self, buffer: Any, offset: int) -> int:
-        start, filled = self._start + offset, 0
+        start, filled = self.start + offset, 0
         with os_errors_as(InputError, self._name):
             while filled < len(buffer) and (
-                size := os.preadv(self._file.fileno(), [buffer[filled:]], start + filled)
+                size := os.preadv(self.file.fileno(), [buffer[filled:]], start + filled)
             ):
                 filled += size
         self._reached = start + filled
@@ -98,10 +108,10 @@ def _unpacked(packed: Stream, closing: ExitStack) -> Stream:
 
 
 def _copy_of(pipe: Stream, closing: ExitStack) -> IO[bytes]:
-    """A zip archive's index is at its end."""
+    """For a reader that jumps about, as one must to a zip archive's index."""
     try:
         copy = closing.enter_context(tempfile.TemporaryFile(buffering=0))  # noqa: SIM115
-        shutil.copyfileobj(pipe.rewind(will_reread=False), copy)
+        shutil.copyfileobj(pipe.rewind(will_reread=False), copy, 1 << 20)
     except OSError as error:
         raise no_room_for_copy(pipe.name, error) from error
     return copy

@@ -120,6 +120,6 @@ def widen_pipe(descriptor: int) -> None:
 
 def no_room_for_copy(name: str, error: OSError) -> InputError:
     return InputError(
-        f"{name}: cannot keep a temporary copy of the pipe: {error.strerror}. "
-        "Set TMPDIR to a folder with room, or name a file."
+        f"{name}: cannot keep a temporary copy of it: {error.strerror}. "
+        "Set TMPDIR to a folder with room, or name an unpacked file."
     )

@@ -1,4 +1,4 @@
-"""The records of word2vec's binary format."""
+"""The records of word2vec's and fastText's binary formats."""
 
 from hsr_cli.kernels.primitives import (
     NEWLINE,
@@ -79,6 +79,18 @@ def _look_like_values(data: Array, start: int, end: int) -> bool:
         if bits and not u64(0x32000000) <= bits < u64(0x48000000):
             return False
     return True
+
+
+@compiled
+def split_entries(data: Array, size: int, after_key: int, key_ends: Array) -> int:
+    """fastText's words each end in a zero byte. Returns how many whole entries there are."""
+    at = 0
+    for row in range(len(key_ends)):
+        key_ends[row] = find(data, at, size, 0)
+        at = key_ends[row] + after_key
+        if at > size:
+            return row
+    return len(key_ends)
 
 
 @compiled

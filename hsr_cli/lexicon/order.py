@@ -36,6 +36,20 @@ class Ranking:
         return may_be_listed.nonzero()[0]
 
 
+class KnownRanks(Ranking):
+    """Where the embedding itself gives each row's rank."""
+
+    def __init__(self, of_rows: Indices) -> None:
+        super().__init__([])
+        self._of_rows = of_rows
+
+    def ranks(self, keys: Keys, rows: Indices) -> Indices:
+        return self._of_rows[rows]
+
+    def may_beat(self, rank: int, starts_of_rows: Keys, first_row: int) -> Indices:
+        return (self._of_rows[first_row : first_row + len(starts_of_rows)] < rank).nonzero()[0]
+
+
 class Lottery(Ranking):
     """Where no order is known: ranks that pick the same sample from any order of the rows."""
 

@@ -27,7 +27,7 @@ class Duplicates:
         self._hashes = array("Q")
 
     def gather(self, chunk: Chunk) -> NDArray[np.uint64]:
-        return chunk.block.keys.hashes()
+        return chunk.keys.hashes()
 
     def add(self, gathered: NDArray[np.uint64]) -> None:
         self._hashes.frombytes(gathered.tobytes())

@@ -11,13 +11,13 @@ from hsr_cli.address_space import threads_that_fit
 from hsr_cli.block import key_text
 from hsr_cli.formats.embedding import Chunk, Embedding, MissingRows, chunk_bytes
 from hsr_cli.formats.opening import open_embedding
+from hsr_cli.formats.vocabulary import FIRST_ROWS
 from hsr_cli.options import ReadOptions
 from hsr_cli.workers import NoMoreItems, Stage, run_stages, usable_cores
 
 # Called with the pass's name, the rows done, and the share done if it is known.
 Progress = Callable[[str, int, float | None], None]
 
-FIRST_ROWS = 1000
 _MEMORY_FOR_THREADS = 150 << 20
 _BUFFERS_PER_THREAD = 8
 
@@ -75,6 +75,27 @@ class Reader:
                 stamp.check()
         return rows
 
+    def each_part(
+        self, name: str, values: Any, work: Callable[[int, Any], Any], add: Callable[[Any], object]
+    ) -> None:
+        """A pass over further rows of the embedding. `work` gets a part's first row and values."""
+        step = chunk_bytes(values.shape[1]) // (4 * values.shape[1])
+
+        def run(number: int) -> tuple[int, Any]:
+            if (start := number * step) >= len(values):
+                raise NoMoreItems
+            part = values[start : start + step]
+            return start + len(part), work(start, part)
+
+        def finish(result: tuple[int, Any]) -> None:
+            add(result[1])
+            if self.progress:
+                self.progress(name, result[0], result[0] / len(values))
+
+        run_stages([Stage(run), Stage(finish, in_order=True)], self._threads([]))
+        for stamp in self.source.stamps:
+            stamp.check()
+
     def _threads(self, collectors: Sequence[Collector]) -> int:
         """Every core, as far as their buffers fit in flat memory."""
         each = _BUFFERS_PER_THREAD * chunk_bytes(self.source.shape.dims)
@@ -83,6 +104,8 @@ class Reader:
         return threads_that_fit(wanted, each)
 
     def first_keys(self) -> list[str]:
+        if (known := self.source.vocabulary.most_frequent) is not None:
+            return list(map(key_text, known))
         first: list[str] = []
         for chunk in self.source.chunks(will_reread=True):
             wanted = np.arange(min(len(chunk), FIRST_ROWS - len(first)))

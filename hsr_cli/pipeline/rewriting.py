@@ -1,6 +1,6 @@
 """The last pass: every row through the steps, and out to a writer or an array."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from hsr_cli.block import Block, Vectors
-from hsr_cli.formats.embedding import Chunk, Shape
-from hsr_cli.formats.writing import Writer
+from hsr_cli.formats.embedding import Chunk, Embedding, Shape
+from hsr_cli.formats.writing import Passage, Writer
+from hsr_cli.methods.linear import nearest_linear
 from hsr_cli.pipeline.passes import Reader
 from hsr_cli.pipeline.steps import Step, steps_of
-from hsr_cli.transform import Transform
+from hsr_cli.transform import Linear, Transform
 
 
 def shape_after(steps: Sequence[Step], shape: Shape) -> Shape:
@@ -31,12 +32,29 @@ class Rewriting:
     writer: Writer
 
     def gather(self, chunk: Chunk) -> Any:
-        return self.writer.prepare(
-            block_after(self.steps, replace(chunk.block, origins=chunk.row_numbers))
-        )
+        block = self.writer.read(chunk) if hasattr(self.writer, "read") else chunk.block
+        block = replace(block, origins=chunk.row_numbers, as_read=block.values)
+        return self.writer.prepare(block_after(self.steps, block))
 
     def add(self, gathered: Any) -> None:
         self.writer.add(gathered)
+
+
+def linear_for(source: Embedding, transform: Transform | None) -> Linear | None:
+    """The map for the embedding's subwords, if it has any and they are to change."""
+    if transform is None or (sample := source.vocabulary.composed_sample()) is None:
+        return None
+    return nearest_linear(transform, sample)
+
+
+def rewrite_in_memory(
+    reader: Reader, transform: Transform, open_writer: Callable[[Passage], Writer]
+) -> None:
+    source = reader.source
+    steps = steps_of(source.name, transform)
+    shape = shape_after(steps, source.shape)
+    writer = open_writer(Passage(source, shape, linear_for(source, transform), reader.each_part))
+    writer.finish(reader.scan("applying", [Rewriting(steps, writer)], will_reread=False))
 
 
 def transformed(reader: Reader, transform: Transform) -> Vectors:

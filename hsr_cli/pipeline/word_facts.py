@@ -29,6 +29,7 @@ class WordFacts:
 
     def __init__(self, reader: Reader, options: FitOptions) -> None:
         self._reader, self._options = reader, options
+        self._known = reader.source.vocabulary
         self._named = bundled.language_named(options.language)
         stopwords, frequencies = options.stopwords, options.frequencies
         self._own_stop_words = None if stopwords is None else read_words(stopwords)
@@ -79,7 +80,8 @@ class WordFacts:
 
     @cached_property
     def in_frequency_order(self) -> bool:
-        return order.in_frequency_order(self._first_words)
+        """Or as good as that, since the embedding knows its rows' ranks."""
+        return self._known.ranks is not None or order.in_frequency_order(self._first_words)
 
     @property
     def has_frequencies(self) -> bool:
@@ -145,6 +147,8 @@ class WordFacts:
         """By the user's list, else by row, else by the bundled English list."""
         if self._frequencies is not None:
             return Ranking(self.spelling.keys(self._frequencies.words))
+        if self._known.ranks is not None:
+            return order.KnownRanks(self._known.ranks)
         if self.in_frequency_order:
             return Ranking([])
         if self.language == "english":
@@ -162,11 +166,15 @@ class WordFacts:
             return order.Lottery()
 
     def content_ranking(self) -> Ranking:
-        """English is always ranked by the bundled list, so that its rows' order does not matter."""
-        if self._frequencies is not None:
+        """Without counts, English goes by the bundled list, so that its rows' order is nothing."""
+        if self._frequencies is not None or self._known.counts is not None:
             return self.ranking
         ranked = bundled.ranked_english()[:_RANKS_FOR_CONTENT] if self.language == "english" else []
-        return Ranking(self.spelling.keys(ranked))
+        return (
+            self.ranking
+            if self._known.ranks is not None and not ranked
+            else Ranking(self.spelling.keys(ranked))
+        )
 
     @property
     def unlisted_rows_have_ranks(self) -> bool:
@@ -184,6 +192,8 @@ class WordFacts:
 
     def frequencies(self, chunk: Chunk) -> Doubles:
         """Each row's frequency, up to a common factor. A key that a list lacks has 0."""
+        if self._frequencies is None and self._known.counts is not None:
+            return self._known.counts[chunk.row_numbers]
         ranks = self.ranking.ranks(chunk.block.keys, chunk.row_numbers)
         listed, counts = len(self.ranking.index.keys), self._count_of_place
         found = (
