@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from hsr_cli.block import Vectors
 from hsr_cli.evaluation.check import fit_checked
 from hsr_cli.formats.arrays import ArrayEmbedding
-from hsr_cli.io.output import Outputs
+from hsr_cli.io.outputs import Outputs
 from hsr_cli.jobs import Job, Summary
 from hsr_cli.methods import DEFAULT_METHOD, check_options
 from hsr_cli.options import (

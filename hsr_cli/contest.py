@@ -7,7 +7,7 @@ import numpy as np
 
 from hsr_cli.evaluation.results import ORIGINAL
 from hsr_cli.evaluation.runs import Comparison, Evaluator
-from hsr_cli.io.output import Outputs
+from hsr_cli.io.outputs import Outputs
 from hsr_cli.jobs import Job, Summary
 from hsr_cli.methods import check_options
 from hsr_cli.options import EXACT_DIGITS, FitOptions, WriteOptions

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 
 from hsr_cli.evaluation.check import Check, fit_checked
 from hsr_cli.formats.embedding import Embedding, Shape
-from hsr_cli.io.output import Outputs
+from hsr_cli.io.outputs import Outputs
 from hsr_cli.methods import DEFAULT_METHOD, check_options
 from hsr_cli.options import FitOptions, ReadOptions, WriteOptions
 from hsr_cli.pipeline import model_file, passes
@@ -36,6 +36,7 @@ class Summary:
     duplicates: int
     missing: list[str]
     escaped_keys: int
+    notes: list[str]  # on what the output leaves out or stores differently
     method: str | None
     settings: Settings
     seconds: float
@@ -112,6 +113,7 @@ class Job:
             duplicates=len(delivered.duplicates.rows),
             missing=delivered.missing,
             escaped_keys=delivered.counts["escaped_keys"],
+            notes=delivered.notes,
             method=transform.method if transform else None,
             settings=transform.settings if transform else {},
             seconds=round(time.perf_counter() - self.started, 3),
@@ -119,6 +121,5 @@ class Job:
                 *source.warnings.values(),
                 *delivered.duplicates.warnings(),
                 *warnings,
-                *delivered.warnings,
             ],
         )

@@ -27,6 +27,11 @@ UNSEEN = [
     "fireworks",
     "日本",
 ]
+UNSEEN += [
+    f"{start}{end}"
+    for start in ("rebuild", "overtalk", "stem", "cloud")
+    for end in ("ery", "ingly", "ish", "ists")
+]
 
 
 def fasttext(*arguments, words=()):

@@ -17,8 +17,9 @@ from hsr_cli.options import DEFAULT_DIGITS, FitOptions, WriteOptions
 def denoise(method: str | None, save_model: str | None, **given: Any) -> None:
     """Denoise an embedding file.
 
-    IN is GloVe, Paragram, word2vec or fastText text, word2vec binary or gensim's own format,
-    compressed or not. - is standard input.
+    IN is a GloVe, word2vec, fastText, gensim, CSV or .npy file, compressed or not; a spaCy
+    pipeline; or the folder of a model2vec or static sentence-transformers model. - is standard
+    input.
 
     \b
     Example:

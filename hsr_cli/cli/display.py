@@ -113,7 +113,8 @@ def sentence(summary: Summary) -> str:
         facts.append(f"{counted(len(missing), 'word')} missing ({shown}{more})")
     if summary.escaped_keys:
         facts.append(f"an apostrophe before {counted(summary.escaped_keys, 'formula-like key')}")
-    return f"{summary.input} → {summary.output}: {', '.join(facts)}, {summary.seconds:.1f} s"
+    facts.append(f"{summary.seconds:.1f} s")
+    return "; ".join([f"{summary.input} → {summary.output}: {', '.join(facts)}", *summary.notes])
 
 
 def _change(before: int, after: int | None) -> str:

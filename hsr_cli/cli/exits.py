@@ -36,7 +36,7 @@ def handle_signals() -> None:
 
 def _stop(number: int, _frame: object) -> None:
     """Ends here rather than by unwinding, since other threads may be waiting on a pipe."""
-    from hsr_cli.io.output import abandon
+    from hsr_cli.io.staging import abandon
 
     def end() -> None:
         with suppress(OSError):

@@ -11,7 +11,7 @@ from pathlib import Path
 import platformdirs
 
 from hsr_cli.errors import InputError, os_errors_as
-from hsr_cli.io.output import Outputs
+from hsr_cli.io.outputs import Outputs
 
 GENSIM = "gensim:"
 CHECKSUMS = Path(__file__).with_name("checksums.txt")

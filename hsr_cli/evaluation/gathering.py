@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from hsr_cli.block import Block, Keys, key_bytes, key_text
 from hsr_cli.evaluation.table import Lookup, Table
 from hsr_cli.evaluation.texts import Bags, Texts
-from hsr_cli.evaluation.tokens import UNSPACED, longest_keys
+from hsr_cli.evaluation.tokens import longest_keys
 from hsr_cli.formats.embedding import Chunk
+from hsr_cli.lexicon.scripts import UNSPACED
 from hsr_cli.lexicon.spelling import Spelling
 from hsr_cli.pipeline.collectors import ListedRows
 from hsr_cli.pipeline.passes import Reader

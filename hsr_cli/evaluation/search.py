@@ -10,7 +10,7 @@ import numpy as np
 from hsr_cli.evaluation.keywords import cosines_in_parts
 from hsr_cli.evaluation.outcomes import Outcome, mean_terms
 from hsr_cli.evaluation.texts import PROSE, Texts
-from hsr_cli.evaluation.tokens import UNSPACED
+from hsr_cli.lexicon.scripts import UNSPACED
 
 _MOST_QUERIES = 2000
 _TOP = 10

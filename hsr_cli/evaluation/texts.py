@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hsr_cli.block import Indices
-from hsr_cli.evaluation.tokens import UNSPACED, treebank, words_and_signs
+from hsr_cli.evaluation.tokens import treebank, words_and_signs
+from hsr_cli.lexicon.scripts import UNSPACED
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,8 @@ from collections.abc import Container
 from functools import cache
 from typing import Any
 
-# Thai, kana and Han put no spaces between words.
-UNSPACED = re.compile(
-    "[\u0e01-\u0e5b\u3005\u3041-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af]"
-)
+from hsr_cli.lexicon.scripts import TOKEN, UNSPACED
+
 _ASCII_TOKEN = re.compile(r"[A-Za-z0-9]+|\S")
 _LONGEST_KEY = 24
 
@@ -17,7 +15,7 @@ _LONGEST_KEY = 24
 def _token() -> Any:
     import regex  # `re` knows no marks, and would cut Hindi and Thai inside their words.
 
-    return regex.compile(r"[\p{L}\p{M}\p{N}]+|\S")
+    return regex.compile(TOKEN)
 
 
 def words_and_signs(text: str) -> list[str]:

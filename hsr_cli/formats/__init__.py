@@ -1,7 +1,8 @@
 """The formats. Each is a module here and a line of FORMATS, and is named nowhere else.
 
 A module has `sniff(sample) -> bool`, `read(sample) -> Embedding` and `write(target) -> Writer`;
-without the last, its embeddings bring their own writer.
+without the last, its embeddings bring their own writer. A folder's module is given a `Path`
+and the options in place of the sample.
 This table imports none of them, so that help appears at once.
 """
 
@@ -23,6 +24,8 @@ class Format:
     is_positional: bool = False  # a row is found by its number, so a missing word needs one too
     takes_any_table: bool = True  # or else it is written only from an input of its own kind
     insists_on_suffix: bool = False  # even where the input has it too
+    holds_blanks: bool = False  # in keys, for any reader
+    is_folder: bool = False
 
     @property
     def module(self) -> Any:
@@ -31,6 +34,8 @@ class Format:
 
 # In the order of sniffing. Of two with the same suffix, the input's own is taken, else the first.
 _TABLE = (
+    Format("spacy", "spaCy pipeline", "spacy_pipeline", takes_any_table=False, is_folder=True),
+    Format("static", "static model", "static", dtypes=DTYPES, is_folder=True),
     Format("fasttext", "fastText model", "fasttext", (".bin",), takes_any_table=False),
     Format("gensim", "gensim model", "gensim_models", takes_any_table=False),
     Format(
@@ -40,12 +45,13 @@ _TABLE = (
         (".kv",),
         dtypes=DTYPES,
         insists_on_suffix=True,
+        holds_blanks=True,
     ),
     Format(
         "npy", "NumPy array", "npy", (".npy",), states_rows=True, dtypes=DTYPES, is_positional=True
     ),
     Format("binary", "word2vec binary", "binary", (".bin",), states_rows=True),
-    Format("csv", "CSV", "spreadsheet", (".csv",)),
+    Format("csv", "CSV", "spreadsheet", (".csv",), holds_blanks=True),
     Format("word2vec", "word2vec text", "word2vec", (".vec", ".txt", ".tsv"), states_rows=True),
     Format("glove", "GloVe text", "glove", (".txt", ".tsv")),
 )

@@ -89,6 +89,7 @@ class Embedding(ABC):
         # What a writer may carry over. The first replaces the format's own `write`.
         self.write_alike: Callable[[Target], Writer] | None = None
         self.why_not_alike: str | None = None  # why it cannot be written in its own format
+        self.keeps_all_words = False  # when it is written in its own format
         self.own_suffixes: tuple[str, ...] = ()  # beside those of its format
         self.key_objects: Sequence[object] | None = None  # where keys need not be text
         self.attributes: Mapping[str, NDArray[Any]] = {}  # a value for each row, such as a count

@@ -16,7 +16,7 @@ from hsr_cli.formats.arrays import ArrayEmbedding
 from hsr_cli.formats.embedding import Embedding
 from hsr_cli.formats.gensim_saved import PICKLE, VECTORS, Saved
 from hsr_cli.formats.sample import Sample
-from hsr_cli.formats.writing import Target, Writer
+from hsr_cli.formats.writing import MatrixWriter, Target, Writer
 from hsr_cli.io.compression import Packing
 
 
@@ -82,30 +82,19 @@ def state_of(
     }
 
 
-class _Writer:
-    """A pickle is written in one piece, so this format holds every row in memory."""
-
+class _Writer(MatrixWriter):
     def __init__(self, target: Target) -> None:
+        super().__init__(target, target.shape.dtype)
         self._target, self._source = target, target.source
-        known = (
-            target.shape.rows if self._source.rows else 0
-        )  # A header is not trusted with memory.
-        self._values = np.empty((known or 0, target.shape.dims), target.shape.dtype)
         self._keys: list[object] = []
         self._origins: list[Indices] = []
 
-    def prepare(self, block: Block) -> Block:
-        return block
-
     def add(self, prepared: Block) -> None:
-        start = len(self._keys)
+        super().add(prepared)
         if (objects := self._source.key_objects) is None or (prepared.origins < 0).any():
             self._keys += map(key_text, prepared.keys.to_list())
         else:
             self._keys += map(objects.__getitem__, prepared.origins.tolist())
-        if len(self._keys) > len(self._values):
-            self._values.resize((len(self._keys), self._target.shape.dims), refcheck=False)
-        self._values[start : len(self._keys)] = prepared.values
         self._origins.append(prepared.origins)
 
     def finish(self, rows: int) -> None:
@@ -113,7 +102,7 @@ class _Writer:
         attributes = {name: column[origins] for name, column in self._source.attributes.items()}
         for column in attributes.values():
             column[origins < 0] = 0  # These words had no row.
-        state = state_of(self._keys, self._values[:rows], attributes)
+        state = state_of(self._keys, self.values[:rows], attributes)
         pickling.dump_instance(
             "gensim.models.keyedvectors", "KeyedVectors", state, Packing(self._target.output)
         )

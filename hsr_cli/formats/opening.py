@@ -2,10 +2,12 @@
 
 import re
 from contextlib import ExitStack
+from pathlib import Path
 
 from hsr_cli.errors import InputError, OptionError
 from hsr_cli.formats import FORMATS, Format
 from hsr_cli.formats.embedding import Embedding
+from hsr_cli.formats.folders import find_folder
 from hsr_cli.formats.sample import ROWS_SAMPLED, Sample
 from hsr_cli.io.compression import CODECS
 from hsr_cli.io.content import Content, open_content
@@ -31,6 +33,8 @@ _OTHER_FILES = {
 
 
 def open_embedding(path: str, options: ReadOptions, closing: ExitStack) -> Embedding:
+    if folder := find_folder(path):
+        return _open_folder(path, folder, options)
     content = open_content(path, options.member, _holds_vectors, closing)
     format = _format_of(sample := Sample(content, options, closing))
     if options.keys and not getattr(format.module, "TAKES_KEYS", False):
@@ -40,8 +44,22 @@ def open_embedding(path: str, options: ReadOptions, closing: ExitStack) -> Embed
         from hsr_cli.formats.gensim_reader import read_through_gensim
 
         embedding = read_through_gensim(path, embedding)
-    embedding.format = format
+    embedding.format, embedding.keeps_all_words = format, not format.takes_any_table
     return embedding
+
+
+def _open_folder(name: str, folder: Path, options: ReadOptions) -> Embedding:
+    if options.keys or options.member:
+        raise OptionError(f"--keys and --member do not apply to a folder such as {name}.")
+    formats = [format for format in FORMATS.values() if format.is_folder]
+    for format in formats:
+        if format.module.sniff(folder):
+            embedding: Embedding = format.module.read(name, folder, options)
+            embedding.format, embedding.keeps_all_words = format, True
+            embedding.side_files.append(str(folder))
+            return embedding
+    kinds = " or ".join(format.title for format in formats)
+    raise InputError(f"{name}: this folder is no {kinds}. Name an embedding file in it.")
 
 
 def _format_of(sample: Sample) -> Format:
@@ -49,7 +67,7 @@ def _format_of(sample: Sample) -> Format:
         if re.match(pattern, sample.head):
             raise InputError(f"{sample.name}: {cause}.")
     for format in FORMATS.values():
-        if format.module.sniff(sample):
+        if not format.is_folder and format.module.sniff(sample):
             return format
     raise InputError(
         f"{sample.name}: no header or words; if this is GloVe's vectors.bin, use vectors.txt."

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hsr_cli.block import Block, Doubles, Indices, Keys, Vectors
+from hsr_cli.block import Block, Doubles, Indices, Keys, Vectors, no_rows
+from hsr_cli.lexicon.order import NO_RANK
+from hsr_cli.lexicon.spelling import Spelling
 
 FIRST_ROWS = 1000  # tell the language
 
@@ -27,20 +29,29 @@ class Vocabulary:
     ranks: Indices | None = None
     counts: Doubles | None = None
     most_frequent: list[bytes] | None = None  # the first keys by those ranks
+    spelling: Spelling | None = None  # where it is known, and need not be found from the keys
+    special_keys: Sequence[
+        bytes
+    ] = ()  # of tokens such as [PAD], which are shortened as stop words are
+    idle_rows: Indices = no_rows()  # those and others that no fit may learn from, in order
 
     def rank_by(self, counts: Doubles, keys: Keys) -> None:
         self.counts = counts
         self.put_in_order(np.argsort(-counts, kind="stable"), keys)
 
     def put_in_order(self, rows: Indices, keys: Keys) -> None:
-        """`rows` are all of them, the most frequent first."""
-        self.ranks = np.empty(len(rows), np.int64)
+        """`rows` are the most frequent first. Any others get no rank."""
+        self.ranks = np.full(len(keys), NO_RANK)
         self.ranks[rows] = np.arange(1, len(rows) + 1)
         self.most_frequent = keys.take(rows[:FIRST_ROWS]).to_list()
 
     def further(self, words: Sequence[bytes]) -> Further | None:
         """For those of these words, none of them a key, that it has a vector for."""
         return None
+
+    def other_words(self) -> list[bytes]:
+        """All that share the row of a key."""
+        return []
 
     def composed_sample(self) -> Vectors | None:
         """Vectors like those of unseen words, if it composes any."""

@@ -6,12 +6,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
+import numpy as np
+
 from hsr_cli.block import Block
 from hsr_cli.errors import OptionError, OutputError
 from hsr_cli.formats import FORMATS, WRITABLE, Format
 from hsr_cli.formats.embedding import Embedding, Shape
 from hsr_cli.io.compression import codec_of_name
-from hsr_cli.io.output import Output, Outputs
+from hsr_cli.io.folder import OutputFolder
+from hsr_cli.io.output import Output
+from hsr_cli.io.outputs import Outputs
 from hsr_cli.options import check_choice
 from hsr_cli.transform import Linear
 
@@ -40,16 +44,28 @@ class Passage:
 
 @dataclass(frozen=True)
 class Target(Passage):
-    """A passage to a file."""
+    """A passage to a file or folder."""
 
-    output: Output
+    place: Output | OutputFolder
     digits: int
     outputs: Outputs  # for side files
     counts: Counter[str]  # for the summary
 
+    notes: list[str]  # for the summary too
+
     @property
     def name(self) -> str:
-        return self.output.name
+        return self.place.name
+
+    @property
+    def output(self) -> Output:
+        assert isinstance(self.place, Output)
+        return self.place
+
+    @property
+    def folder(self) -> OutputFolder:
+        assert isinstance(self.place, OutputFolder)
+        return self.place
 
     @property
     def suffix(self) -> str:
@@ -84,7 +100,7 @@ def formats_named(input_path: str, path: str, to: str | None) -> list[Format]:
     named = [format for format in FORMATS.values() if suffix in format.suffixes]
     if to:
         return [FORMATS[to]]
-    if suffix == suffix_of(input_path):
+    if suffix == suffix_of(input_path) and not os.path.isdir(input_path):
         return [format for format in named if format.insists_on_suffix]
     if suffix in _FOREIGN.split():
         ours = dict.fromkeys(suffix for format in FORMATS.values() for suffix in format.suffixes)
@@ -107,6 +123,26 @@ def output_format(source: Embedding, named: list[Format], own_suffix: str | None
 def open_writer(format: Format, target: Target) -> Writer:
     write_alike = target.source.write_alike if format is target.source.format else None
     return (write_alike or format.module.write)(target)
+
+
+class MatrixWriter:
+    """For a format that is written in one piece: it gathers the rows."""
+
+    def __init__(self, target: Target, dtype: str) -> None:
+        known = (
+            target.shape.rows if target.source.rows else 0
+        )  # A header is not trusted with memory.
+        self.values = np.empty((known or 0, target.shape.dims), dtype)
+        self._rows = 0
+
+    def prepare(self, block: Block) -> Block:
+        return block
+
+    def add(self, prepared: Block) -> None:
+        start, self._rows = self._rows, self._rows + len(prepared.keys)
+        if self._rows > len(self.values):
+            self.values.resize((self._rows, self.values.shape[1]), refcheck=False)
+        self.values[start : self._rows] = prepared.values
 
 
 class StreamWriter:

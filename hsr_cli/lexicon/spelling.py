@@ -8,12 +8,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from hsr_cli.block import key_bytes
+from hsr_cli.block import key_bytes, key_text
 from hsr_cli.stop_rows import WORD_MARKS
 
 _PREFIX = re.compile(rf"(?:/\w+)+/|\w+[:/#]|[{WORD_MARKS}]")
 _NORMAL_FORMS: tuple[Literal["NFC", "NFD", "NFKC", "NFKD"], ...] = ("NFC", "NFD", "NFKC", "NFKD")
 _TAG = re.compile(r"(?<=.)[_|/][A-Z][A-Z\d$]{0,7}$")
+_UNPRINTABLE = [*range(33), *range(127, 161), 173]
+_LETTER_OF_BYTE = {byte: 256 + place for place, byte in enumerate(_UNPRINTABLE)}
+_BYTE_OF_LETTER = {letter: byte for byte, letter in _LETTER_OF_BYTE.items()}
 
 
 @dataclass(frozen=True)
@@ -21,11 +24,12 @@ class Spelling:
     prefix: str = ""
     tags: tuple[str, ...] = ("",)
     capitals: bool = False
+    is_byte_level: bool = False  # each byte is spelled as one printable letter, as GPT-2 began
 
     @classmethod
     def of(cls, first_keys: Sequence[str], prefix: str | None, tags: str | None) -> "Spelling":
         listed = [tag.strip() for tag in (tags or "").split(",")]
-        prefix = _word_mark(first_keys) if prefix is None else prefix
+        prefix = word_mark(first_keys) if prefix is None else prefix
         bare = cls(prefix, tuple(f"_{tag}" if tag[:1].isalnum() else tag for tag in listed))
         words = bare.words(first_keys)
         capitals = sum(map(str.isupper, words)) > 9 * sum(word != word.upper() for word in words)
@@ -34,12 +38,18 @@ class Spelling:
 
     def words(self, keys: Iterable[str]) -> list[str]:
         """The words of those keys that have the prefix and a tag."""
-        return [
+        words = [
             key[len(self.prefix) : len(key) - len(tag)]
             for key in keys
             for tag in self.tags
             if key.startswith(self.prefix) and key.endswith(tag)
         ]
+        if self.is_byte_level:
+            return [
+                key_text(word.translate(_BYTE_OF_LETTER).encode("latin1", "replace"))
+                for word in words
+            ]
+        return words
 
     def keys(self, words: Sequence[str]) -> list[bytes]:
         """A key for each word and tag, in the words' order."""
@@ -72,13 +82,15 @@ class Spelling:
         return sorted({key.lower() for key in self.dressed(_in_normal_forms(forms))})
 
     def dressed(self, words: Iterable[str]) -> list[bytes]:
+        if self.is_byte_level:
+            words = (key_bytes(word).decode("latin1").translate(_LETTER_OF_BYTE) for word in words)
         return [key_bytes(self.prefix + word + tag) for word in words for tag in self.tags]
 
 
 BARE = Spelling()
 
 
-def _word_mark(first_keys: Sequence[str]) -> str:
+def word_mark(first_keys: Sequence[str]) -> str:
     """Ġ is also a capital letter, of about one Maltese word in a hundred."""
     marks = Counter(key[0] for key in first_keys if len(key) > 1 and key[0] in WORD_MARKS)
     return marks.most_common(1)[0][0] if 10 * marks.total() > len(first_keys) else ""

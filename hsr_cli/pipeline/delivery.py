@@ -1,14 +1,16 @@
 """An output embedding: checked before the work starts, and written when a transform is ready."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from hsr_cli.block import Keys, key_text
-from hsr_cli.errors import OptionError
+from hsr_cli.block import Block, Keys, key_text
+from hsr_cli.errors import OptionError, counted
 from hsr_cli.formats import FORMATS, WRITABLE, Format
-from hsr_cli.formats.embedding import Embedding, Shape
+from hsr_cli.formats.embedding import Embedding, Shape, chunk_bytes
+from hsr_cli.formats.folders import find_folder
 from hsr_cli.formats.writing import (
     Target,
     Writer,
@@ -17,7 +19,7 @@ from hsr_cli.formats.writing import (
     output_format,
     suffix_of,
 )
-from hsr_cli.io.output import Outputs
+from hsr_cli.io.outputs import Outputs
 from hsr_cli.lexicon.key_lists import read_vocab
 from hsr_cli.limits import MAX_ROWS
 from hsr_cli.options import WriteOptions
@@ -25,18 +27,18 @@ from hsr_cli.pipeline.collectors import Duplicates
 from hsr_cli.pipeline.passes import Reader
 from hsr_cli.pipeline.rewriting import Rewriting, block_after, linear_for, shape_after
 from hsr_cli.pipeline.selection import ABSENT, Selection
-from hsr_cli.pipeline.steps import Cast, Select, steps_of
+from hsr_cli.pipeline.steps import Cast, EscapeBlanks, Select, Step, steps_of
 from hsr_cli.transform import Transform
 
 
-@dataclass(frozen=True)
+@dataclass
 class Delivered:
     format: str
     shape: Shape
-    duplicates: Duplicates
+    duplicates: Duplicates = field(default_factory=Duplicates)
     missing: list[str] = field(default_factory=list)  # of --vocab
     counts: Counter[str] = field(default_factory=Counter)
-    warnings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 class Delivery:
@@ -44,56 +46,73 @@ class Delivery:
         self._outputs, self._options = outputs, options
         self._named = formats_named(input, path, options.to)
         self._own_suffix = None if options.to else suffix_of(path)
-        self._output = outputs.file(path)
+        is_folder = self._named[0].is_folder if self._named else find_folder(input)
+        self._place = outputs.folder(path) if is_folder else outputs.file(path)
         self._vocab = None if options.vocab is None else read_vocab(options.vocab)
 
     def check(self, source: Embedding) -> tuple[Format, str]:
         """The output's format and dtype."""
         format = output_format(source, self._named, self._own_suffix)
-        if not format.takes_any_table and (self._vocab is not None or source.limit):
+        if format is source.format and source.keeps_all_words and (self._vocab or source.limit):
+            tables = ", ".join(name for name in WRITABLE if name != format.name)
             raise OptionError(
                 f"a {format.title} keeps all its words, so --vocab and --limit need a plain table "
-                f"as the output. Add --to, with one of {', '.join(WRITABLE)}."
+                f"as the output. Add --to, with one of {tables}."
             )
-        own = source.shape.dtype if format is source.format else format.dtypes[0]
-        if (dtype := self._options.dtype or own) not in format.dtypes:
+        if (dtype := self._options.dtype) and dtype not in format.dtypes:
             able = ", ".join(name for name, other in FORMATS.items() if dtype in other.dtypes)
             raise OptionError(f"{format.title} cannot hold --dtype {dtype}. These can: {able}.")
-        return format, dtype
+        return format, dtype or (
+            source.shape.dtype if format is source.format else format.dtypes[0]
+        )
 
     def write(
         self, reader: Reader, transform: Transform | None, digits: int | None = None
     ) -> Delivered:
-        source, counts, duplicates = reader.source, Counter[str](), Duplicates()
-        format, dtype = self.check(source)
-        steps = [*steps_of(source.name, transform), Cast(self._output.name, dtype)]
-        shape, places = shape_after(steps, source.shape), digits or self._options.digits
+        source, (format, dtype) = reader.source, self.check(reader.source)
+        steps = [*steps_of(source.name, transform), Cast(self._place.name, dtype)]
+        done, escaping = (
+            Delivered(format.name, shape_after(steps, source.shape)),
+            EscapeBlanks(set()),
+        )
+        is_alike = format is source.format
 
         def writer_for(shape: Shape) -> Writer:
-            linear = None if format.takes_any_table else linear_for(source, transform)
-            file = self._output, places, self._outputs, counts
-            return open_writer(format, Target(source, shape, linear, reader.each_part, *file))
-
-        selection = None
-        if self._vocab is None:
-            writer = writer_for(replace(shape, rows=self._expected_rows(reader, format, transform)))
-        else:
-            writer = selection = Selection(source.name, self._vocab, shape)
-            steps.insert(0, Select(selection.index))
-        rows = reader.scan("writing", [Rewriting(steps, writer), duplicates], will_reread=False)
-        if selection and (further := source.vocabulary.further(selection.missing())):
-            block = block_after(steps[1:], further.block)
-            selection.add(
-                replace(
-                    block, keys=Keys.of(further.words), origins=np.full(len(further.words), ABSENT)
-                )
+            linear = linear_for(source, transform) if is_alike else None
+            place = (
+                self._place,
+                digits or self._options.digits,
+                self._outputs,
+                done.counts,
+                done.notes,
             )
-        writer.finish(rows)
-        if selection is None:
-            return Delivered(format.name, replace(shape, rows=rows), duplicates, counts=counts)
-        rows = selection.write(writer_for, by_position=format.is_positional)
-        missing = list(map(key_text, selection.missing()))
-        return Delivered(format.name, replace(shape, rows=rows), duplicates, missing, counts)
+            writer = open_writer(format, Target(source, shape, linear, reader.each_part, *place))
+            is_escaped = source.vocabulary.tokenize and not (
+                format.is_folder or format.holds_blanks
+            )
+            return _After(escaping, writer) if is_escaped else writer
+
+        if self._vocab is None:
+            others = [] if is_alike or source.limit else source.vocabulary.other_words()
+            rows = self._expected_rows(reader, format, transform) + len(others)
+            writer = writer_for(replace(done.shape, rows=rows))
+            rows = reader.scan(
+                "writing", [Rewriting(steps, writer), done.duplicates], will_reread=False
+            )
+            writer.finish(rows := rows + _add_further(source, others, steps, writer))
+        else:
+            selection = Selection(source.name, self._vocab, done.shape)
+            selecting = Rewriting([Select(selection.index), *steps], selection)
+            rows = reader.scan("selecting", [selecting, done.duplicates], will_reread=False)
+            selection.finish(rows + _add_further(source, selection.missing(), steps, selection))
+            rows = selection.write(writer_for, by_position=format.is_positional)
+            done.missing = list(map(key_text, selection.missing()))
+        if escaping.escaped:
+            done.notes.append(
+                f"blanks in {counted(len(escaping.escaped), 'key')} written as in \\x0a"
+            )
+        done.shape = replace(done.shape, rows=rows)
+        return done
 
     def _expected_rows(self, reader: Reader, format: Format, transform: Transform | None) -> int:
         source = reader.source
@@ -101,7 +120,31 @@ class Delivery:
         if source.rows is None and format.states_rows:
             # A header's count can be mended in a file, but not once it is down a pipe.
             # Only `apply` takes that risk, to keep its promise not to copy a piped input.
-            is_risky = self._output.is_stream and not (source.is_pipe and transform)
+            is_risky = self._place.is_stream and not (source.is_pipe and transform)
             if not rows or is_risky:
                 return reader.scan("counting", [], will_reread=True)
         return rows
+
+
+def _add_further(
+    source: Embedding, words: Sequence[bytes], steps: Sequence[Step], writer: Writer
+) -> int:
+    """Words with no row of their own, as far as the embedding has vectors for them."""
+    rows, step = 0, chunk_bytes(source.shape.dims) // (4 * source.shape.dims)
+    for start in range(0, len(words), step):
+        if (further := source.vocabulary.further(words[start : start + step])) and further.words:
+            block, origins = block_after(steps, further.block), np.full(len(further.words), ABSENT)
+            writer.add(writer.prepare(replace(block, keys=Keys.of(further.words), origins=origins)))
+            rows += len(further.words)
+    return rows
+
+
+class _After:
+    """A writer behind one more step."""
+
+    def __init__(self, step: Step, writer: Writer) -> None:
+        self._step, self._writer = step, writer
+        self.add, self.finish = writer.add, writer.finish
+
+    def prepare(self, block: Block) -> object:
+        return self._writer.prepare(self._step.apply(block))

@@ -108,10 +108,11 @@ class Survey:
         return self._spelled.values[list(found.values())].astype(np.float64)
 
     def stop_rows(self) -> StopRows:
-        marks = self._facts.punctuation_keys()
-        certain = list(dict.fromkeys([*self._facts.stop_keys(), *marks]))
+        facts = self._facts
+        others = [*facts.punctuation_keys(), *facts.opening_stop_keys(), *facts.special_keys]
+        certain = list(dict.fromkeys([*self._facts.stop_keys(), *others]))
         witnesses = Witnesses.of(certain, self._spelled, self._content[:CONTENT_WORDS])
-        return StopRows([*self._facts.any_case_stop_keys(), *marks], witnesses)
+        return StopRows([*self._facts.any_case_stop_keys(), *others], witnesses)
 
     def _most_frequent(self, need: Need) -> FrequentRows:
         best, facts = self._found.frequent[need], self._facts
@@ -134,6 +135,7 @@ class Survey:
         if self._facts.has_frequencies:
             marks = (key for key in self._facts.punctuation_keys() if key not in ranking.index)
             pairs += ((_PUNCTUATION_RANK, key) for key in marks)
+        pairs += ((1, key) for key in self._facts.special_keys)
         rank_of_key = {key: rank for rank, key in pairs if rank < RANKED_WORDS}
         return RankedWords(best.vectors(), best.ranks, rank_of_key)
 

@@ -1,5 +1,6 @@
 """What can be done to rows between reading and writing. Each step maps shapes and blocks."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -73,7 +74,8 @@ class Cast:
         return replace(before, dtype=self.dtype)
 
     def apply(self, block: Block) -> Block:
-        if self.dtype == block.values.dtype:
+        # Whole numbers need one scale for all rows, so their writer makes them.
+        if self.dtype == block.values.dtype or np.dtype(self.dtype).kind != "f":
             return block
         limits = np.finfo(self.dtype)
         largest = np.maximum(block.values.max(axis=1), -block.values.min(axis=1))
@@ -86,6 +88,23 @@ class Cast:
                 f"to {limits.max:.0f}. Use --dtype float32."
             )
         return replace(block, values=block.values.astype(self.dtype))
+
+
+@dataclass(frozen=True)
+class EscapeBlanks:
+    """A tokenizer's vocabulary has keys such as a newline, which few formats can hold."""
+
+    escaped: set[bytes]
+
+    def shape(self, before: Shape) -> Shape:
+        return before
+
+    def apply(self, block: Block) -> Block:
+        keys = {row: block.keys[row] for row in block.keys.rows_holding(b" \t\r\n")}
+        self.escaped.update(keys.values())
+        for row, key in keys.items():
+            keys[row] = re.sub(rb"[ \t\r\n]", lambda blank: b"\\x%02x" % ord(blank[0]), key)
+        return replace(block, keys=block.keys.replacing(keys))
 
 
 def steps_of(name: str, transform: Transform | None) -> list[Step]:

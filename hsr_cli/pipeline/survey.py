@@ -6,6 +6,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+import numpy as np
+
 from hsr_cli.block import Doubles
 from hsr_cli.errors import FitError, OptionError
 from hsr_cli.formats.embedding import Chunk
@@ -55,10 +57,13 @@ class Plan:
         collectors += filter(None, [found.stop, found.kept])
         if sums or not will_reread:
             collectors.append(found.duplicates)
+        idle = self._reader.source.vocabulary.idle_rows
+        for collector in sums:
+            collector.restart(skipped=idle)
         self._reader.scan("surveying", collectors, will_reread=will_reread or bool(sums))
         if sums and len(found.duplicates.rows):
             for collector in sums:
-                collector.restart(skipped=found.duplicates.rows)
+                collector.restart(skipped=np.union1d(idle, found.duplicates.rows))
             self._reader.scan("surveying without duplicates", sums, will_reread=will_reread)
         return Survey(self._reader.source, self._options, self.facts, found)
 

@@ -1,6 +1,7 @@
 """What the word lists, bundled or the user's, say about one embedding's keys."""
 
 import string
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -21,6 +22,7 @@ from hsr_cli.stop_rows import is_punctuation
 
 # More would take in content words, and word similarity suffers.
 _STAND_INS = 100
+_COMMON_MARKS = string.punctuation + "‘’“”„«»–—…¿¡、。，"
 _RANKS_FOR_CONTENT = 5000
 
 
@@ -35,8 +37,11 @@ class WordFacts:
         self._own_stop_words = None if stopwords is None else read_words(stopwords)
         self._frequencies = None if frequencies is None else read_frequencies(frequencies)
         self.kept_keys = [] if options.keep is None else read_keys(options.keep)
+        self.special_keys = list(self._known.special_keys)
         self._first_keys = reader.first_keys()
-        self.spelling = Spelling.of(self._first_keys, options.key_prefix, options.key_tags)
+        prefix, tags = options.key_prefix, options.key_tags
+        known = None if prefix or tags else self._known.spelling
+        self.spelling = known or Spelling.of(self._first_keys, prefix, tags)
         self._first_words = self.spelling.words(self._first_keys)
 
     @cached_property
@@ -119,8 +124,13 @@ class WordFacts:
 
     def punctuation_keys(self) -> list[bytes]:
         """The common marks as this table would spell them, such as ▁, or ,_PUNCT."""
-        words = dict.fromkeys([*string.punctuation, *self._first_words])
-        return self.spelling.dressed(filter(is_punctuation, words))
+        words = [*filter(is_punctuation, dict.fromkeys([*_COMMON_MARKS, *self._first_words]))]
+        return [*self.spelling.dressed(words), *replace(self.spelling, prefix="").dressed(words)]
+
+    def opening_stop_keys(self) -> list[bytes]:
+        """A byte-level tokenizer puts no mark before a text's first word, as in "The"."""
+        words = self._stop_words if self.spelling.is_byte_level else []
+        return replace(self.spelling, prefix="").dressed(map(str.capitalize, words))
 
     def check_stop_words(self, found: list[bytes]) -> None:
         """`found` are those of `stop_keys` that the whole file has."""

@@ -1,0 +1,184 @@
+"""spaCy pipelines. vocab/vectors is a matrix, and vocab/key2row maps words' hashes to its rows.
+
+The pipeline is never loaded, since its config could name any installed function. Its trained
+components read these vectors, so the output has the tokenizer, vocabulary and vectors alone.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hsr_cli.block import Indices, Keys, key_bytes
+from hsr_cli.errors import InputError
+from hsr_cli.formats.arrays import ArrayEmbedding, checked_block
+from hsr_cli.formats.embedding import Embedding
+from hsr_cli.formats.folders import is_notice, read_json, require_extra
+from hsr_cli.formats.vocabulary import Further, Vocabulary
+from hsr_cli.formats.writing import MatrixWriter, Target
+from hsr_cli.io.folder import files_in
+from hsr_cli.lexicon.bundled import ranked_english, stop_words
+from hsr_cli.options import ReadOptions
+
+_CONFIG, _META, _VECTORS = "config.cfg", "meta.json", "vocab/vectors"
+_CARRIED = (
+    "lang",
+    "name",
+    "version",
+    "spacy_version",
+    "author",
+    "email",
+    "url",
+    "license",
+    "sources",
+)
+
+
+def _pipeline_in(folder: Path) -> Path | None:
+    """An installed package has its pipeline one folder down."""
+    inner = (path.parent for path in folder.glob(f"*/{_CONFIG}") if (folder / _META).exists())
+    return next((place for place in [folder, *inner] if (place / _CONFIG).exists()), None)
+
+
+def sniff(folder: Path) -> bool:
+    return _pipeline_in(folder) is not None
+
+
+def read(name: str, folder: Path, options: ReadOptions) -> Embedding:
+    folder = _pipeline_in(folder) or folder
+    if read_json(folder / "vocab/vectors.cfg", dict).get("mode", "default") != "default":
+        raise InputError(
+            f"{name}: these are floret vectors: hashed subwords, with no words to fit on."
+        )
+    require_extra("spacy", name, "spacy")
+    try:
+        words = _SharedRows(name, folder)
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # spaCy passes on whatever its parsers raise.
+        cause = " ".join(str(error).split())[:200]
+        raise InputError(f"{name}: this spaCy pipeline is damaged ({cause}).") from error
+    values = words.matrix if len(words.rows) == len(words.matrix) else words.matrix[words.rows]
+    embedding = ArrayEmbedding(name, words.keys, values, options.limit)
+    embedding.vocabulary, embedding.write_alike = words, partial(_Writer, words)
+    return embedding
+
+
+class _SharedRows(Vocabulary):
+    """Each row that has words goes under the most frequent of them."""
+
+    def __init__(self, name: str, folder: Path) -> None:
+        from spacy.util import load_config
+        from spacy.vocab import Vocab
+
+        self._name, self.folder = name, folder
+        self.config = load_config(folder / _CONFIG)
+        self._vocab: Any = Vocab().from_disk(folder / "vocab", exclude=["lookups"])
+        self.matrix, strings = self._vocab.vectors.data, self._vocab.strings
+        self._row_of_hash: dict[int, int] = self._vocab.vectors.key2row
+        if not (self.matrix.size and self._row_of_hash):
+            raise InputError(
+                f"{name}: this spaCy pipeline has no vectors. Those named md and lg have."
+            )
+        # spaCy lists a row's most frequent word first, except in the pruned English tables.
+        hashes = reversed(self._row_of_hash)
+        first = dict(zip(reversed(self._row_of_hash.values()), hashes, strict=True))
+        if self.config["nlp"]["lang"] == "en":
+            for word in reversed([*ranked_english(), *stop_words("english")]):
+                if (row := self._row_of_hash.get(strings[word])) is not None:
+                    first[row] = strings.add(word)
+        self._word_of_row = {
+            row: key_bytes(strings[first[row]] if first[row] in strings else f"#{first[row]}")
+            for row in sorted(first)
+        }
+        self.rows: Indices = np.array(list(self._word_of_row))
+        if not 0 <= self.rows[0] <= self.rows[-1] < len(self.matrix):
+            raise ValueError("a word's row is not in its matrix")
+        self.keys = Keys.of(list(self._word_of_row.values()))
+
+    def further(self, words: Sequence[bytes]) -> Further | None:
+        hashes = (self._vocab.strings[word.decode(errors="replace")] for word in words)
+        found = {
+            word: self._row_of_hash[key]
+            for word, key in zip(words, hashes, strict=True)
+            if key in self._row_of_hash
+        }
+        keys = Keys.of([self._word_of_row[row] for row in found.values()])
+        return Further(
+            list(found), checked_block(self._name, keys, self.matrix[list(found.values())], None)
+        )
+
+    def other_words(self) -> list[bytes]:
+        strings, rows = self._vocab.strings, self._row_of_hash.items()
+        words = ((key_bytes(strings[key]), row) for key, row in rows if key in strings)
+        return [word for word, row in words if word != self._word_of_row[row]]
+
+    def tokenize(self, texts: Sequence[str]) -> Iterator[list[str]]:  # type: ignore[override]
+        from spacy.attrs import NAMES
+
+        attribute = NAMES[self._vocab.vectors.attr].lower() + "_"
+        for text in texts:
+            yield [
+                getattr(token, attribute)
+                for token in self._tokenizer(text.encode(errors="replace").decode())
+            ]
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        import spacy
+
+        settings, stored = self.config["nlp"], self.folder / "tokenizer"
+        is_pickled = stored.is_dir() and any(stored.rglob("*.pkl"))
+        if is_pickled or not str(settings["tokenizer"].get("@tokenizers")).startswith("spacy."):
+            raise InputError(
+                f"{self._name}: its tokenizer is not spaCy's own, and hsr runs no other."
+            )
+        try:
+            nlp = spacy.blank(
+                settings["lang"], config={"nlp": {"tokenizer": settings["tokenizer"]}}
+            )
+            nlp.tokenizer.from_disk(stored, exclude=["vocab"])  # type: ignore[union-attr]
+        except Exception as error:  # Some languages need a further package, which this names.
+            cause = " ".join(str(error).split())[:300]
+            raise InputError(f"{self._name}: its tokenizer cannot be made: {cause}") from error
+        return nlp.tokenizer
+
+
+class _Writer(MatrixWriter):
+    def __init__(self, words: _SharedRows, target: Target) -> None:
+        super().__init__(target, "float32")
+        self._words, self._target = words, target
+
+    def finish(self, rows: int) -> None:
+        from spacy.language import DEFAULT_CONFIG
+
+        words, folder = self._words, self._target.folder
+        matrix = np.zeros((len(words.matrix), self.values.shape[1]), np.float32)
+        matrix[words.rows] = self.values
+        with folder.errors(), folder.place_of(_VECTORS).open("wb") as file:
+            np.save(file, matrix)
+        for name in files_in(words.folder):
+            if name != _VECTORS and (
+                is_notice(name) or name.partition("/")[0] in ("vocab", "tokenizer")
+            ):
+                folder.copy(words.folder, name)
+        settings, config = words.config["nlp"], DEFAULT_CONFIG.copy()
+        config["nlp"] |= {
+            name: settings[name] for name in ("lang", "tokenizer") if name in settings
+        }
+        folder.write(_CONFIG, config.to_str().encode())
+        meta = read_json(words.folder / _META, dict)
+        vectors = meta.get("vectors", {}) | {"width": matrix.shape[1]}
+        carried = {name: meta[name] for name in _CARRIED if name in meta}
+        description = "A tokenizer and word vectors, written by hsr."
+        folder.write_json(
+            _META,
+            carried
+            | {"description": description, "vectors": vectors, "pipeline": [], "components": []},
+        )
+        if components := settings.get("pipeline"):
+            self._target.notes.append(
+                f"left out, as they suit the old vectors: {', '.join(components)}"
+            )

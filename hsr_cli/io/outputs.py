@@ -1,0 +1,99 @@
+"""A run's outputs, which appear together and whole, or not at all."""
+
+import os
+import stat
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
+
+from hsr_cli.errors import OutputError
+from hsr_cli.io.folder import OutputFolder
+from hsr_cli.io.output import Output
+from hsr_cli.io.staging import Staged, renaming
+
+
+class Outputs:
+    """A context: they take their places when the block ends without an error.
+
+    Each is refused as it is opened if it would touch an input or another output.
+    """
+
+    def __init__(self, inputs: Iterable[str]) -> None:
+        self._inputs, self._paths = list(inputs), list[str]()
+        self._outputs: list[Staged] = []
+
+    def protect(self, inputs: Iterable[str]) -> None:
+        """For those that are only known once the main input is open."""
+        self._inputs += (inputs := list(inputs))
+        for path in self._paths:
+            _refuse_overlap(path, inputs, "an input", 0)
+
+    def file(self, path: str) -> Output:
+        self._claim(path)
+        self._outputs.append(output := Output(path))
+        return output
+
+    def folder(self, path: str) -> OutputFolder:
+        self._claim(path)
+        self._outputs.append(output := OutputFolder(path))
+        return output
+
+    def _claim(self, path: str) -> None:
+        _refuse_overlap(path, self._inputs, "an input", 0)
+        _refuse_overlap(path, self._paths, "another output", 1)
+        self._paths.append(path)
+
+    def __enter__(self) -> "Outputs":
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        try:
+            if kind is None:
+                for output in self._outputs:
+                    output.seal()
+                self._rename_all()
+        finally:
+            for output in self._outputs:
+                output.discard()
+
+    def _rename_all(self) -> None:
+        """The first goes last, so that whoever waits for it finds the others there."""
+        waiting = [output for output in self._outputs if not output.is_stream]
+        with renaming(), ExitStack() as undoing:
+            for output in reversed(waiting):
+                output.rename(undoing, is_last=output is waiting[0])
+            undoing.pop_all()
+
+
+def _refuse_overlap(path: str, others: list[str], use: str, standard: int) -> None:
+    identity, place = _identity(path, 1), Path(os.path.realpath(path))
+    for other in others:
+        if identity is not None and identity == _identity(other, standard):
+            raise OutputError(f"{path}: this output is also {use}. Use another name.")
+        if "-" in (path, other):
+            continue
+        # A link in an input folder leads elsewhere, but must not be written through either.
+        beside = Path(os.path.realpath(os.path.dirname(os.path.abspath(path))))
+        if (other_place := Path(os.path.realpath(other))) in (
+            *place.parents,
+            beside,
+            *beside.parents,
+        ):
+            raise OutputError(f"{path}: this output is inside {use}, {other}. Put it elsewhere.")
+        if place in other_place.parents and standard + os.path.exists(other):
+            raise OutputError(
+                f"{path}: this output would replace {use}, {other}. Use another name."
+            )
+
+
+def _identity(path: str, standard: int) -> object:
+    """Equal for all names of one file or folder, present or to come. None for a device or pipe."""
+    try:
+        status = os.stat(standard if path == "-" else path)
+    except OSError:
+        return os.path.realpath(path) if standard else None
+    return (
+        (status.st_dev, status.st_ino)
+        if stat.S_IFMT(status.st_mode) in (stat.S_IFREG, stat.S_IFDIR)
+        else None
+    )

@@ -1,0 +1,76 @@
+"""What waits under a hidden name beside its place, and is removed unless it gets there."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+
+from hsr_cli.errors import OutputError, os_errors_as
+
+_unfinished: set[str] = set()
+_renaming: list[object] = []
+_deferred: list[Callable[[], None]] = []
+
+
+def abandon(then: Callable[[], None]) -> None:
+    """For a signal handler that is about to end the process. Renaming is finished first."""
+    if _renaming:
+        _deferred.append(then)
+        return
+    for path in list(_unfinished):
+        remove(path)
+    then()
+
+
+@contextmanager
+def renaming() -> Iterator[None]:
+    _renaming.append(mark := object())
+    try:
+        yield
+    finally:
+        _renaming.remove(mark)
+        for then in _deferred:
+            abandon(then)
+
+
+def remove(path: str) -> None:
+    with suppress(OSError):
+        (shutil.rmtree if os.path.isdir(path) else os.unlink)(path)
+    _unfinished.discard(path)
+
+
+class Staged:
+    def __init__(self, name: str, path: str) -> None:
+        self.name, self._target = name, os.path.realpath(path)
+        self._temporary = ""  # none for what is written directly
+        self._earlier = ""  # where that which this replaces waits
+
+    @property
+    def is_stream(self) -> bool:
+        """Whether what is written cannot be taken back."""
+        return not self._temporary
+
+    def errors(self) -> AbstractContextManager[None]:
+        return os_errors_as(OutputError, f"cannot write {self.name}")
+
+    def _hidden_name(self) -> str:
+        path = os.path.join(os.path.dirname(self._target), f".hsr-{os.urandom(8).hex()}.tmp")
+        _unfinished.add(path)
+        return path
+
+    def seal(self) -> None:
+        """Do all that can fail, short of renaming."""
+
+    def rename(self, undoing: ExitStack, *, is_last: bool) -> None:
+        """`undoing` learns how to put back what was there. A last file replaces it in one step."""
+        with self.errors():
+            if os.path.isdir(self._target) or (not is_last and os.path.exists(self._target)):
+                self._earlier = self._hidden_name()
+                os.rename(self._target, self._earlier)
+                undoing.callback(os.replace, self._earlier, self._target)
+            os.replace(self._temporary, self._target)
+            undoing.callback(remove, self._target)
+
+    def discard(self) -> None:
+        for path in filter(None, [self._temporary, self._earlier]):
+            remove(path)
