@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 SAMPLE := sample_data/glove.sample.txt
 
-.PHONY: demo setup test lint docs fuzz bench reproduce clean
+.PHONY: demo setup test test-windows lint docs fuzz bench reproduce clean
 
 demo: setup
 	mkdir -p build
@@ -19,6 +19,19 @@ $(VENV)/installed: pyproject.toml
 
 test: setup
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4
+
+# Needs wine and micromamba. Python 3.12 and later need a function that Wine 8 lacks.
+WINE := WINEPREFIX=$(abspath build/wine) WINEDEBUG=-all WINEDLLOVERRIDES='ucrtbase=n,b' wine
+test-windows: build/windows/installed
+	$(WINE) build/windows/python.exe -m pytest $(TESTS)
+
+build/windows/installed: pyproject.toml $(VENV)/installed
+	micromamba create -qy -c conda-forge --platform win-64 -p build/windows python=3.11
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip install --quiet --python-platform x86_64-pc-windows-msvc --python-version 3.11 \
+		--target build/windows/Lib/site-packages --requirement pyproject.toml --all-extras
+	$(WINE) winecfg -v win10
+	touch $@
 
 lint: setup
 	$(BIN)/ruff check .

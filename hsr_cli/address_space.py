@@ -3,10 +3,11 @@
 BLAS and LLVM end the process when they run out, so room is tested before they need it.
 """
 
-import mmap
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+from hsr_cli.system import has_address_space
 
 _MB = 1 << 20
 # What each reserves, as measured, with some margin. Little of it is ever touched.
@@ -21,22 +22,14 @@ class NoRoom(MemoryError, ImportError):
     """Also an ImportError, so that numba does without scipy."""
 
 
-def has_room(size: int) -> bool:
-    try:
-        mmap.mmap(-1, size, mmap.MAP_PRIVATE, prot=0).close()  # takes addresses, and no memory
-    except (OSError, OverflowError):
-        return False
-    return True
-
-
 def require_room(size: int) -> None:
-    if not has_room(size):
+    if not has_address_space(size):
         raise NoRoom(f"{size // _MB} MB more are needed; see ulimit -v")
 
 
 def threads_that_fit(wanted: int, buffers: int) -> int:
     """`buffers` are the bytes that each will take. A single one is the caller's own."""
-    while wanted > 1 and not has_room(wanted * (_THREAD + buffers)):
+    while wanted > 1 and not has_address_space(wanted * (_THREAD + buffers)):
         wanted //= 2
     if wanted == 1:
         require_room(_BLAS_BUFFER + buffers // 2)

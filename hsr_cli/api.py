@@ -29,6 +29,7 @@ from hsr_cli.pipeline.blas import one_blas_thread
 from hsr_cli.pipeline.passes import reading
 from hsr_cli.pipeline.rewriting import rewrite_in_memory, transformed
 from hsr_cli.pipeline.survey import fit_method
+from hsr_cli.system import release_mapped_files
 from hsr_cli.transform import Settings, Transform
 
 if TYPE_CHECKING:
@@ -152,7 +153,10 @@ def denoise_file(
     )
     job = Job(os.fspath(source), os.fspath(output), read)
     model = None if save_model is None else os.fspath(save_model)
-    with one_blas_thread():
-        return job.denoise(
-            method, FitOptions(**options), WriteOptions(to, digits, dtype, vocab), model
-        )
+    try:
+        with one_blas_thread():
+            return job.denoise(
+                method, FitOptions(**options), WriteOptions(to, digits, dtype, vocab), model
+            )
+    finally:
+        release_mapped_files()

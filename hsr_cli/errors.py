@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from hsr_cli.system import is_closed_pipe
+
 
 class HsrError(Exception):
     """The base of every error that this package raises."""
@@ -33,9 +35,9 @@ def os_errors_as(kind: type[HsrError], subject: str) -> Iterator[None]:
     """Report what the operating system refused. A closed pipe is no fault, so it passes."""
     try:
         yield
-    except BrokenPipeError:
-        raise
     except OSError as error:
+        if kind is OutputError and is_closed_pipe(error):
+            raise BrokenPipeError from error
         raise kind(f"{subject}: {error.strerror or error}") from error
 
 

@@ -5,13 +5,14 @@ reading to writing, and at most one block a thread is in memory.
 """
 
 import itertools
-import os
 import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
+
+from hsr_cli.system import LONGEST_WAIT_SECONDS
 
 _PATIENCE_SECONDS = 2  # After an error, a thread may be waiting on a pipe that has stalled.
 
@@ -28,12 +29,6 @@ class NoMoreItems(Exception):
     """A stage raises this to end the run, once the earlier items are through."""
 
 
-def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
 def run_stages(stages: Sequence[Stage], threads: int) -> None:
     """The last stage must be in order. Raises the earliest item's error, for any `threads`."""
     relay = _Relay(stages)
@@ -46,7 +41,8 @@ def run_stages(stages: Sequence[Stage], threads: int) -> None:
                 workers.append(worker)
         if not workers:
             relay.run()
-        relay.stopped.wait()
+        while not relay.stopped.wait(LONGEST_WAIT_SECONDS):
+            pass
     finally:
         relay.stop()
         deadline = time.monotonic() + _PATIENCE_SECONDS

@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 def _private_cache(tmp_path_factory):
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
     os.environ["HSR_DATA_URL"] = "http://127.0.0.1:9"  # No test may reach for the network.
+    os.environ["PYTHONPATH"] = str(ROOT)
     os.environ["HF_HUB_OFFLINE"] = "1"
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 

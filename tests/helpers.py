@@ -18,6 +18,7 @@ ROOT = Path(__file__).resolve().parent.parent
 SAMPLE = ROOT / "sample_data" / "glove.sample.txt"
 LISTS = ROOT / "hsr_cli" / "lexicon" / "data" / "stopwords"
 STOP = set((LISTS / "english").read_bytes().split())
+posix_only = pytest.mark.skipif(os.name == "nt", reason="needs what Windows lacks")
 COMMAND = [sys.executable, "-m", "hsr_cli"]
 
 

@@ -22,7 +22,7 @@ def test_the_advised_command_gives_the_score_that_was_promised():
     assert list(means) == ["original", *METHODS]
     (best,) = found["best"]
     assert best["method"] == max(means, key=means.get) == found["winner"]["method"]
-    hsr(*shlex.split(best["command"])[1:])
+    hsr(*shlex.split(best["command"], posix=os.name != "nt")[1:])
     (mean,) = hsr_json("eval", *os.listdir(), "--suite", "quick")["means"]
     assert mean["score"] == pytest.approx(means[best["method"]], abs=1e-4)
     for test in found["significance"]:
@@ -84,7 +84,7 @@ def test_the_interval_agrees_with_scipys_paired_bootstrap():
 
 
 def test_the_table_fits_a_terminal_and_starts_with_the_means(tmp_path):
-    texts = shutil.copy(datapath("lee_background.cor"), tmp_path / ("long name " * 9))
+    texts = shutil.copy(datapath("lee_background.cor"), tmp_path / ("long name" * 9))
     run = hsr("compare", SAMPLE, "--texts", texts, "--suite", "quick", "--dims", 100, "--dims", 50)
     lines = run.stdout.decode().splitlines()
     assert max(map(len, lines[:-1])) <= 100 and lines[0].startswith("means")
@@ -117,7 +117,10 @@ class Page(HTMLParser):
 def test_the_report_is_self_contained_and_keys_stay_text(sample, tmp_path):
     hostile = "<script>alert(1)</script>&amp;"
     names = {b"great": hostile.encode(), b"nice": b"caf\xe9"}
-    source = save(tmp_path / "<img>", binary([names.get(k, k) for k in sample[0]], sample[1]))
+    source = save(
+        tmp_path / ("in" if os.name == "nt" else "<img>"),
+        binary([names.get(k, k) for k in sample[0]], sample[1]),
+    )
     lines = Path(datapath("lee_background.cor")).read_text().splitlines()
     texts = save(tmp_path / "texts", "\n".join("<script> " + line for line in lines))
     hsr(

@@ -11,7 +11,7 @@ import zipfile
 
 import pytest
 from backports import zstd
-from helpers import COMMAND, SAMPLE, glove, hsr, refusal, save
+from helpers import COMMAND, SAMPLE, glove, hsr, posix_only, refusal, save
 
 CODECS = {"gz": gzip, "bz2": bz2, "xz": lzma, "zst": zstd}
 
@@ -91,6 +91,7 @@ def test_zip_members(plain, denoised, tmp_path):
     assert "damaged or cut short" in refusal("info", save(tmp_path / "cut.zip", one[:-99]))
 
 
+@posix_only
 def test_a_pipe_gives_the_bytes_of_a_file_however_it_is_fed(tmp_path):
     lines = SAMPLE.read_bytes().splitlines(keepends=True)
     data = b"".join(b"x" * n + line for n in range(4) for line in lines)  # past what memory keeps
@@ -106,6 +107,7 @@ def test_a_pipe_gives_the_bytes_of_a_file_however_it_is_fed(tmp_path):
     assert piped == hsr("denoise", save(tmp_path / "in", data), "-o", "-").stdout
 
 
+@posix_only
 def test_standard_streams_that_are_files(plain, denoised, tmp_path):
     source, log = save(tmp_path / "in", b"skipped" + plain), save(tmp_path / "log", b"before\n")
     with open(source, "rb", buffering=0) as stdin, open(log, "ab") as stdout:
@@ -120,7 +122,7 @@ def test_a_closed_pipe_ends_quietly():
         run.stdout.readline()
         run.stdout.close()
         assert run.stderr.read() == b""
-    assert run.returncode == -signal.SIGPIPE
+    assert run.returncode == (141 if os.name == "nt" else -signal.SIGPIPE)
 
 
 def test_an_error_does_not_wait_for_a_stalled_pipe():

@@ -1,5 +1,4 @@
 import os
-import pty
 import subprocess
 
 import numpy as np
@@ -15,6 +14,7 @@ from helpers import (
     hsr,
     hsr_json,
     load,
+    posix_only,
     refusal,
     save,
     worst_error,
@@ -183,8 +183,9 @@ def test_summary_is_one_line_and_can_be_silenced():
     assert hsr("denoise", SAMPLE, "-o", "out", "-q").stderr == ""
 
 
+@posix_only
 def test_a_terminal_gets_a_bar():
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     size = {"TQDM_NCOLS": "80", "TQDM_NROWS": "20"}
     command = [*COMMAND, "denoise", SAMPLE, "-o", "out"]
     subprocess.run(command, stderr=theirs, check=True, env=os.environ | size)

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, SAMPLE, hsr, load, worst_error
+from helpers import ROOT, SAMPLE, hsr, load, posix_only, worst_error
 
 from hsr_cli import cli
 from hsr_cli.evaluation.suites import SUITE_NAMES
@@ -60,6 +60,7 @@ def hsr_on_path(monkeypatch):
 
 
 @pytest.mark.usefixtures("hsr_on_path")
+@posix_only
 def test_the_readmes_makefile_has_nothing_to_do_the_second_time(small_file):
     Path("Makefile").write_text(blocks("README.md", "make")[0])
     Path("vectors").mkdir()
@@ -71,6 +72,7 @@ def test_the_readmes_makefile_has_nothing_to_do_the_second_time(small_file):
 
 
 @pytest.mark.usefixtures("hsr_on_path")
+@posix_only
 def test_the_sharding_example():
     shutil.copy(SAMPLE, "glove.txt")
     script = next(block for block in blocks("docs/models.md", "sh") if "xargs" in block)

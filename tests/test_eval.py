@@ -310,7 +310,7 @@ def test_the_published_tasks_pass_their_checksums_and_load_whole(
 ):
     for folder in (shared / "eval").iterdir():
         (tmp_path / "site" / folder.name).symlink_to(folder)
-    monkeypatch.setattr(downloads.platformdirs, "user_cache_path", lambda _: tmp_path / "cache")
+    monkeypatch.setattr(downloads, "cache_folder", lambda: tmp_path / "cache")
     folder = downloads.DataFolder()
     for entry in CATALOGUE:
         if entry.suite in ("stsb", "search", "intent"):

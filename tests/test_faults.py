@@ -1,7 +1,6 @@
 """Whatever goes wrong, the earlier output stays and nothing is left behind."""
 
 import os
-import resource
 import signal
 import stat
 import subprocess
@@ -10,15 +9,20 @@ import threading
 from pathlib import Path
 
 import pytest
-from helpers import COMMAND, SAMPLE, binary, glove, hsr, refusal, save
+from helpers import COMMAND, SAMPLE, binary, glove, hsr, posix_only, refusal, save
 
 import hsr_cli
 from hsr_cli.jobs import Job
 from hsr_cli.options import FitOptions, ReadOptions, WriteOptions
 
+if os.name != "nt":
+    import resource
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_a_signal_in_mid_write(tmp_path, number):
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+@posix_only
+def test_a_signal_in_mid_write(tmp_path, name):
+    number = signal.Signals[name]
     earlier = save(tmp_path / "out", b"earlier")
     with subprocess.Popen(
         [*COMMAND, "convert", "-", "-o", "out"],
@@ -39,6 +43,7 @@ def test_a_signal_in_mid_write(tmp_path, number):
 
 
 @pytest.mark.parametrize("megabytes", [150, 360, 440, 600])
+@posix_only
 def test_a_limit_on_address_space_gives_the_result_or_one_line(small_file, tmp_path, megabytes):
     expected = hsr("denoise", small_file, "-o", "-").stdout
     run = subprocess.run(
@@ -64,13 +69,13 @@ def test_a_run_goes_on_where_no_thread_can_start(small_file, monkeypatch):
     assert Path("out").read_bytes() == expected
 
 
-@pytest.mark.parametrize("times_put_back", [False, True])
+@pytest.mark.parametrize("times_put_back", [False, pytest.param(True, marks=posix_only)])
 def test_an_input_rewritten_at_the_same_size_is_refused(small, small_file, times_put_back):
     before = small_file.stat()
 
     def rewrite(name, *_):
         if name == "surveying":
-            while small_file.stat().st_ctime_ns == before.st_ctime_ns:  # The clock is coarse.
+            while small_file.stat().st_mtime_ns == before.st_mtime_ns:  # The clock is coarse.
                 small_file.write_bytes(glove(small[0], small[1][::-1]))
             if times_put_back:
                 os.utime(small_file, ns=(before.st_atime_ns, before.st_mtime_ns))
@@ -87,6 +92,7 @@ def no_room():
 
 
 @pytest.mark.parametrize("name", ["out.txt", "out.kv"])
+@posix_only
 def test_a_full_disk(tmp_path, name):
     earlier = save(tmp_path / name, b"earlier")
     assert f"cannot write {name}" in refusal("denoise", SAMPLE, "-o", name, preexec_fn=no_room)
@@ -94,6 +100,7 @@ def test_a_full_disk(tmp_path, name):
     assert list(tmp_path.iterdir()) == [earlier]
 
 
+@posix_only
 def test_no_room_to_copy_a_pipe_and_no_copy_where_none_is_needed():
     piped = {"input": SAMPLE.read_bytes() * 4, "preexec_fn": no_room}
     assert "TMPDIR" in refusal("denoise", "-", "-o", "-", **piped)
@@ -114,6 +121,7 @@ def test_an_unwritable_output_is_found_before_the_input_is_read(output):
     assert "cannot write" in refusal("denoise", "no-such-input", "-o", output)
 
 
+@posix_only
 def test_an_output_that_is_an_input_is_refused(small_file, tmp_path):
     before, stop = small_file.read_bytes(), save(tmp_path / "stop", "the\n")
     os.symlink(small_file, "soft")
@@ -128,6 +136,7 @@ def test_an_output_that_is_an_input_is_refused(small_file, tmp_path):
     assert small_file.read_bytes() == before
 
 
+@posix_only
 def test_modes_and_links(small_file):
     hsr("convert", small_file, "-o", "new", umask=0o027)
     assert stat.S_IMODE(os.stat("new").st_mode) == 0o640
@@ -188,3 +197,35 @@ def test_memory_grows_by_at_most_16_bytes_a_row(small, tmp_path):
     few, many = peak(300_000), peak(3_000_000)
     assert many - few <= 16 * 2_700_000
     assert many < 300e6
+
+
+def test_kernels_run_through_numba_where_their_code_cannot_be_loaded(small):
+    script = (
+        "import llvmlite.binding as b; b.ObjectFileRef.from_data = None; import hsr_cli.__main__"
+    )
+    command = [sys.executable, "-c", script, "convert", "-", "-o", "-"]
+    assert subprocess.check_output(command, input=binary(*small)) == binary(*small)
+
+
+def test_a_console_that_cannot_print_the_summarys_signs(small_file):
+    run = hsr("denoise", small_file, "-o", "é", env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert " -> \\xe9: " in run.stderr and "alpha 16" in run.stderr
+
+
+def test_real_pipes_carry_every_byte(small):
+    """Windows would change line ends, and stop at a Ctrl-Z."""
+    data = binary([b"a\x1a\r", *small[0][1:]], small[1])
+    assert hsr("convert", "-", "-o", "-", input=data, cwd=".").stdout == data
+
+
+def test_an_interrupted_run_leaves_nothing(tmp_path):
+    """The signal comes from inside, as it must where none can be sent."""
+    script = (
+        "import signal, hsr_cli.cli.display as d, contextlib as c; "
+        "d.progress_bar = lambda _: c.nullcontext(lambda *_: signal.raise_signal(signal.SIGINT)); "
+        "signal.signal(signal.SIGINT, signal.default_int_handler); import hsr_cli.__main__"
+    )
+    command = [sys.executable, "-c", script, "convert", SAMPLE, "-o", "out.npy", "--threads", "1"]
+    run = subprocess.run(command, capture_output=True, text=True)
+    assert run.returncode in (-signal.SIGINT, 128 + signal.SIGINT)
+    assert (run.stderr, os.listdir()) == ("Stopped by SIGINT.\n", [])

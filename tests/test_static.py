@@ -7,7 +7,18 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import SAMPLE, STOP, binary, hsr, hsr_json, load, refusal, save, worst_error
+from helpers import (
+    SAMPLE,
+    STOP,
+    binary,
+    hsr,
+    hsr_json,
+    load,
+    posix_only,
+    refusal,
+    save,
+    worst_error,
+)
 from model2vec import StaticModel
 from references import paper_residual, unit
 from safetensors.numpy import load_file, save_file
@@ -116,6 +127,7 @@ def test_storage_weights_and_mapping(make, dtype, has_extras):
     assert StaticModel.from_pretrained("half").embedding.dtype == np.float16
 
 
+@posix_only
 def test_sentence_transformers_layout_behind_links(make, tmp_path):
     make("blobs")
     Path("in/0_StaticEmbedding").mkdir(parents=True)

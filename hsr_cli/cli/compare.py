@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 import os
-import shlex
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +11,7 @@ from hsr_cli.cli.parameters import pick
 from hsr_cli.errors import OptionError
 from hsr_cli.methods import METHODS
 from hsr_cli.options import DEFAULT_DIGITS, FitOptions, ReadOptions, WriteOptions, flag
+from hsr_cli.system import command_line
 
 if TYPE_CHECKING:
     from hsr_cli.evaluation.runs import Comparison
@@ -149,7 +149,7 @@ def _command(found: Comparison, suite: str | None, given: Mapping[str, Any]) -> 
     for name in [*taken, "limit", "member", "keys"]:
         if given[name] is not None:
             words += [flag(name)] if given[name] is True else [flag(name), str(given[name])]
-    return shlex.join(words)
+    return command_line(words)
 
 
 def _output_name(source: str, method: str) -> str:

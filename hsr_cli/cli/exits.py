@@ -2,7 +2,6 @@
 
 import os
 import signal
-import sys
 from contextlib import suppress
 from typing import Any
 
@@ -10,6 +9,7 @@ import click
 
 from hsr_cli.address_space import guarded_imports
 from hsr_cli.errors import HsrError, OptionError
+from hsr_cli.system import CLOSED_PIPE, STOP_SIGNALS, die_of
 
 
 class Group(click.Group):
@@ -25,11 +25,11 @@ class Group(click.Group):
             detail = f": {error}" if str(error) else ""
             raise click.ClickException(f"out of memory{detail}.") from error
         except BrokenPipeError:  # The reader has all it wants, as `head` does.
-            _die_of(signal.SIGPIPE)
+            die_of(CLOSED_PIPE)
 
 
 def handle_signals() -> None:
-    for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+    for number in STOP_SIGNALS:
         if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
             signal.signal(number, _stop)
 
@@ -42,13 +42,6 @@ def _stop(number: int, _frame: object) -> None:
         with suppress(OSError):
             start = "\n" if os.isatty(2) else ""
             os.write(2, f"{start}Stopped by {signal.Signals(number).name}.\n".encode())
-        _die_of(number)
+        die_of(number)
 
     abandon(end)
-
-
-def _die_of(number: int) -> None:
-    """Shells and make stop too only if they see that a signal ended us."""
-    signal.signal(number, signal.SIG_DFL)
-    signal.raise_signal(number)
-    sys.exit(128 + number)

@@ -13,7 +13,7 @@ from hsr_cli.evaluation.keywords import cosines_in_parts
 from hsr_cli.evaluation.outcomes import Outcome, mean_terms
 from hsr_cli.evaluation.tasks import FOLDS
 from hsr_cli.evaluation.texts import PROSE, Texts
-from hsr_cli.workers import usable_cores
+from hsr_cli.system import usable_cores
 
 _MOST_TEXTS = 10_000
 _INVERSE_PENALTY = 10  # scikit-learn's 1 is too strong for rows of length 1.

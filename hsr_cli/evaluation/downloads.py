@@ -8,10 +8,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import platformdirs
-
 from hsr_cli.errors import InputError, os_errors_as
 from hsr_cli.io.outputs import Outputs
+from hsr_cli.system import cache_folder
 
 GENSIM = "gensim:"
 CHECKSUMS = Path(__file__).with_name("checksums.txt")
@@ -56,7 +55,7 @@ class DataFolder:
             if not path.is_file():
                 raise Unavailable(f"this gensim lacks {path}")
             return path
-        path = Path(self.own or platformdirs.user_cache_path("hsr") / "data") / file
+        path = Path(self.own or cache_folder() / "data") / file
         if self.own is not None:
             if not path.is_file():
                 raise Unavailable(f"save {address(file)} as {path}")

@@ -10,12 +10,14 @@ import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
+from io import FileIO
 from typing import IO, Any
 
 from hsr_cli.errors import InputError, OptionError, os_errors_as
 from hsr_cli.io.compression import codec_of_content
 from hsr_cli.io.stamps import Stamp
-from hsr_cli.io.stream import Stream, no_room_for_copy, widen_pipe
+from hsr_cli.io.stream import Stream, no_room_for_copy
+from hsr_cli.system import read_at, widen_pipe
 
 _MAGIC_BYTES = 16
 _MOST_MEMBERS = 1000
@@ -71,7 +73,7 @@ def open_content(
 
 
 class _PlainFile:
-    def __init__(self, name: str, file: IO[bytes]) -> None:
+    def __init__(self, name: str, file: FileIO) -> None:
         self._name, self.file = name, file
         self.start = file.tell()  # A shell may hand over a file that is partly read.
         self._reached = 0
@@ -87,7 +89,7 @@ class _PlainFile:
         start, filled = self.start + offset, 0
         with os_errors_as(InputError, self._name):
             while filled < len(buffer) and (
-                size := os.preadv(self.file.fileno(), [buffer[filled:]], start + filled)
+                size := read_at(self.file, buffer[filled:], start + filled)
             ):
                 filled += size
         self._reached = start + filled

@@ -4,14 +4,13 @@ import errno
 import io
 import os
 import stat
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Any
 
 from hsr_cli.io.staging import Staged, remove
-from hsr_cli.io.stream import widen_pipe
+from hsr_cli.system import create_file, give_name, widen_pipe
 
 _COPY_BYTES = 1 << 20
-_OWN_FILES = "/proc/self/fd"
 
 
 class Output(Staged):
@@ -40,17 +39,9 @@ class Output(Staged):
         return self._open_temporary(stat.S_IMODE(mode))
 
     def _open_temporary(self, mode: int | None) -> io.FileIO:
-        folder = os.path.dirname(self._target)
         self._temporary = self._hidden_name()
-        first_mode = 0o666 if mode is None else 0o600
-        descriptor = _open_unnamed(folder, first_mode)
-        self._is_unnamed = descriptor is not None
-        if descriptor is None:
-            descriptor = os.open(self._temporary, os.O_RDWR | os.O_CREAT | os.O_EXCL, first_mode)
-        file = io.FileIO(descriptor, "r+")
-        if mode is not None:
-            with suppress(OSError):  # Some file systems have no modes.
-                os.fchmod(file.fileno(), mode)
+        file, self._is_unnamed = create_file(self._temporary, mode)
+        self._note_open(self._temporary, file)
         return file
 
     def write(self, data: Any) -> int:
@@ -67,8 +58,9 @@ class Output(Staged):
             if size == len(start):
                 self.write(start)
                 return
-            with self._file as old:
-                remove(self._temporary)
+            with ExitStack() as ending:
+                ending.callback(remove, self._temporary)
+                old = ending.enter_context(self._file)
                 self._file = self._open_temporary(stat.S_IMODE(os.fstat(old.fileno()).st_mode))
                 self.write(start)
                 while data := old.read(_COPY_BYTES):
@@ -77,28 +69,12 @@ class Output(Staged):
     def seal(self) -> None:
         with self.errors(), self._file:
             if self._is_unnamed:
-                _give_name(self._file.fileno(), self._temporary)
+                give_name(self._file, self._temporary)
 
     def discard(self) -> None:
         with suppress(OSError):
             self._file.close()
         super().discard()
-
-
-def _open_unnamed(folder: str, mode: int) -> int | None:
-    """A file that even a crash cannot leave behind, where the system has such files."""
-    if hasattr(os, "O_TMPFILE") and os.path.isdir(_OWN_FILES):
-        with suppress(OSError):
-            return os.open(folder, os.O_TMPFILE | os.O_RDWR, mode)
-    return None
-
-
-def _give_name(descriptor: int, path: str) -> None:
-    own_files = os.open(_OWN_FILES, os.O_RDONLY)
-    try:  # Only with a folder's descriptor does os.link follow the link to the file itself.
-        os.link(str(descriptor), path, src_dir_fd=own_files)
-    finally:
-        os.close(own_files)
 
 
 def _descriptor(path: str) -> int | None:

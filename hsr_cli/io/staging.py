@@ -4,10 +4,12 @@ import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from io import FileIO
 
 from hsr_cli.errors import OutputError, os_errors_as
+from hsr_cli.system import prepare_removal
 
-_unfinished: set[str] = set()
+_unfinished: dict[str, FileIO | None] = {}
 _renaming: list[object] = []
 _deferred: list[Callable[[], None]] = []
 
@@ -34,9 +36,11 @@ def renaming() -> Iterator[None]:
 
 
 def remove(path: str) -> None:
+    if file := _unfinished.get(path):
+        prepare_removal(file)
     with suppress(OSError):
         (shutil.rmtree if os.path.isdir(path) else os.unlink)(path)
-    _unfinished.discard(path)
+    _unfinished.pop(path, None)
 
 
 class Staged:
@@ -55,8 +59,11 @@ class Staged:
 
     def _hidden_name(self) -> str:
         path = os.path.join(os.path.dirname(self._target), f".hsr-{os.urandom(8).hex()}.tmp")
-        _unfinished.add(path)
+        _unfinished[path] = None
         return path
+
+    def _note_open(self, path: str, file: FileIO) -> None:
+        _unfinished[path] = file
 
     def seal(self) -> None:
         """Do all that can fail, short of renaming."""

@@ -1,6 +1,5 @@
 """An input's bytes, readable from the start as often as a job needs, even from a pipe."""
 
-import fcntl
 import io
 import tempfile
 from collections.abc import Callable
@@ -110,12 +109,6 @@ class Stream(io.RawIOBase):
     def close(self) -> None:
         self._drop_copy()
         super().close()
-
-
-def widen_pipe(descriptor: int) -> None:
-    """Linux's default of 64 KB makes both ends wait for each other."""
-    with suppress(OSError, AttributeError):  # no pipe, or another system
-        fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, 1 << 20)
 
 
 def no_room_for_copy(name: str, error: OSError) -> InputError:

@@ -2,6 +2,7 @@
 
 Importing numba takes as long as denoising half a gigabyte. So a kernel's machine code is
 cached, and later runs load it with llvmlite alone. Calls go through ctypes, without the GIL.
+Where that code cannot be made or loaded, the kernel runs through numba itself.
 """
 
 import ctypes
@@ -17,10 +18,10 @@ from typing import Any
 import llvmlite
 import llvmlite.binding as llvm
 import numpy as np
-import platformdirs
 from numpy.typing import NDArray
 
 from hsr_cli.address_space import COMPILER, require_room
+from hsr_cli.system import cache_folder
 
 # Kernels load and store whole words, so a byte buffer must be this much longer than its content.
 SLACK = 128
@@ -36,7 +37,7 @@ def run(kernel: str, *arguments: NDArray[Any] | int) -> int:
         if isinstance(argument, np.ndarray):
             if not argument.flags.c_contiguous:
                 raise ValueError(f"{kernel} takes contiguous arrays")
-            kinds.append(argument.dtype.type.__name__)
+            kinds.append(argument.dtype.name)
             words += [argument.ctypes.data, argument.size]
         else:
             kinds.append("int")
@@ -50,21 +51,29 @@ def run(kernel: str, *arguments: NDArray[Any] | int) -> int:
 def _load(kernel: str, kinds: tuple[str, ...], words: int) -> tuple[Callable[..., int], object]:
     """Return the callable, and the object that keeps its code in memory."""
     prototype = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * words)
-    path = _cache_folder() / "-".join([kernel, *kinds])
-    code = _read_cached(path)
-    if code is None:
-        require_room(COMPILER)
-        from hsr_cli.kernels import compiler
+    try:
+        path = _cache_folder() / "-".join([kernel, *kinds])
+        if (code := _read_cached(path)) is None:
+            code = _compiler().standalone_code(kernel, kinds, _host())
+            _write_cached(path, code)
+        engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _host())
+        engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+        engine.finalize_object()
+        if address := engine.get_function_address("kernel"):
+            return prototype(address), engine
+    except MemoryError:
+        raise
+    except Exception:  # Another LLVM or system may lack any part of this.
+        pass
+    compiled = _compiler().compile_kernel(kernel, kinds)
+    return prototype(compiled.address), compiled
 
-        compiled = compiler.compile_kernel(kernel, kinds)
-        code = compiler.standalone_code(compiled, _host())
-        if code is None:
-            return prototype(compiled.address), compiled
-        _write_cached(path, code)
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _host())
-    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
-    engine.finalize_object()
-    return prototype(engine.get_function_address("kernel")), engine
+
+def _compiler() -> Any:
+    require_room(COMPILER)
+    from hsr_cli.kernels import compiler
+
+    return compiler
 
 
 def _host() -> Any:
@@ -86,7 +95,7 @@ def _cache_folder() -> Path:
     digest = hashlib.sha256(repr((llvmlite.__version__, _processor(), settings)).encode())
     for source in sorted(Path(__file__).parent.glob("*.py")):
         digest.update(source.read_bytes())
-    return platformdirs.user_cache_path("hsr") / "kernels" / digest.hexdigest()[:24]
+    return cache_folder() / "kernels" / digest.hexdigest()[:24]
 
 
 def _read_cached(path: Path) -> bytes | None:

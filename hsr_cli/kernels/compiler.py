@@ -1,5 +1,6 @@
 """Turn a kernel into machine code that runs without numba."""
 
+import functools
 import importlib
 from typing import Any
 
@@ -12,6 +13,7 @@ from hsr_cli.kernels.primitives import pointer
 _C_LIBRARY = {"memcpy", "memmove", "memset"}
 
 
+@functools.cache
 def compile_kernel(kernel: str, kinds: tuple[str, ...]) -> Any:
     """Wrap the kernel in a C function that takes each array as an address and a length."""
     module, name = kernel.split(".")
@@ -29,8 +31,9 @@ def compile_kernel(kernel: str, kinds: tuple[str, ...]) -> Any:
     return numba.cfunc(numba.int64(*[numba.int64] * len(parameters)))(entry)
 
 
-def standalone_code(compiled: Any, host: Any) -> bytes | None:
-    """Return an object file, or None if the code needs numba's runtime, as bounds checks do."""
+def standalone_code(kernel: str, kinds: tuple[str, ...], host: Any) -> bytes:
+    """Return an object file. It fails if the code needs numba's runtime, as bounds checks do."""
+    compiled = compile_kernel(kernel, kinds)
     module = llvm.parse_assembly(compiled.inspect_llvm())
     for symbol in [*module.functions, *module.global_variables]:
         if symbol.name == compiled.native_name:
@@ -47,5 +50,5 @@ def standalone_code(compiled: Any, host: Any) -> bytes | None:
     for symbol in [*module.functions, *module.global_variables]:
         provided = symbol.name.startswith("llvm.") or symbol.name in _C_LIBRARY
         if symbol.is_declaration and not provided:
-            return None
+            raise LookupError(f"{kernel} needs {symbol.name}")
     return bytes(host.emit_object(module))

@@ -13,7 +13,8 @@ from hsr_cli.formats.embedding import Chunk, Embedding, MissingRows, chunk_bytes
 from hsr_cli.formats.opening import open_embedding
 from hsr_cli.formats.vocabulary import FIRST_ROWS
 from hsr_cli.options import ReadOptions
-from hsr_cli.workers import NoMoreItems, Stage, run_stages, usable_cores
+from hsr_cli.system import usable_cores
+from hsr_cli.workers import NoMoreItems, Stage, run_stages
 
 # Called with the pass's name, the rows done, and the share done if it is known.
 Progress = Callable[[str, int, float | None], None]
