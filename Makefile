@@ -22,8 +22,10 @@ test: setup
 
 # Needs wine and micromamba. Python 3.12 and later need a function that Wine 8 lacks.
 WINE := WINEPREFIX=$(abspath build/wine) WINEDEBUG=-all WINEDLLOVERRIDES='ucrtbase=n,b' wine
+# Python under Wine fails to start if its output is a file, hence the pipe.
+test-windows: SHELL := bash -o pipefail
 test-windows: build/windows/installed
-	$(WINE) build/windows/python.exe -m pytest $(TESTS)
+	$(WINE) build/windows/python.exe -m pytest $(TESTS) </dev/null 2>&1 | cat
 
 build/windows/installed: pyproject.toml $(VENV)/installed
 	micromamba create -qy -c conda-forge --platform win-64 -p build/windows python=3.11

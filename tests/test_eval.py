@@ -152,6 +152,15 @@ def test_columns_by_name_or_number(tmp_path, saved, columns):
     )
 
 
+def test_named_columns_hold_the_rows_to_the_header(tmp_path):
+    saved, columns = "a,b,0-10 rating\n" + ROWS.replace("\t", ","), "a,b,0-10 rating"
+    assert pairs_of(save(tmp_path / "task", saved), columns.split(",")) == PAIRS
+    cut = save(tmp_path / "task", saved.replace(".", ","))
+    assert "more cells than the header" in refusal(
+        "eval", SAMPLE, "--task", cut, "--columns", columns
+    )
+
+
 def test_rows_with_no_score_are_left_out_and_counted(tmp_path):
     saved = "".join(f"\t{b}\t{a}\n{gold}\t{a}\t{b}\n" for a, b, gold in PAIRS)
     assert pairs_of(path := save(tmp_path / "task", saved)) == PAIRS
@@ -191,6 +200,8 @@ def test_own_tasks_as_people_save_them(tmp_path, saved):
         ("".join(f"{a}-n {b}-n {gold}\n" for a, b, gold in PAIRS), "lacks words such as 'good-n'"),
         ("id,a,b,score\n1,good,bad,\n2,day,night,\n3,man,car,\n", "--columns"),
         ("1,good,bad\n2,day,night\n3,man,car\n", "--columns"),
+        ("a\tb\tscore\ngood\tday\thigh\n" + ROWS, "line 2"),
+        ("good\tday\tabout 7\n" + ROWS, "line 1"),
         ("just\nwords\n", "--columns"),
     ],
 )

@@ -77,9 +77,11 @@ def test_kv_gives_the_vectors_alone(trained):
     trained["Word2Vec"].save("words.kv")
     trained["FastText"].save("model")
     trained["its wv"].save("subwords.kv")
+    trained["its wv"].save("wv")
     for arguments, kind in [
         (["words.kv"], KeyedVectors),
         (["model"], KeyedVectors),
+        (["wv"], KeyedVectors),
         (["subwords.kv"], FastTextKeyedVectors),
         (["subwords.kv", "--to", "kv"], KeyedVectors),
     ]:
@@ -98,7 +100,9 @@ def test_a_model_of_gensim_3():
     )
 
 
-@pytest.mark.parametrize("name", ["word2vec_pre_kv_sep_py2", "ft_kv_3.6.0.model.gz"])
+@pytest.mark.parametrize(
+    "name", ["word2vec_pre_kv_sep_py2", "ft_kv_3.6.0.model.gz", "compatible-hash-true.model"]
+)
 def test_older_models_give_their_vectors_alone(name):
     assert "--to kv" in hsr("convert", datapath(name), "-o", "out", status=2).stderr
     hsr("convert", datapath(name), "-o", "out", "--to", "kv")

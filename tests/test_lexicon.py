@@ -4,10 +4,12 @@ import re
 import shlex
 
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import LISTS, SAMPLE, STOP, glove, hsr, hsr_json, load, refusal, save, worst_error
 from references import paper_hsr
 
+import hsr_cli
 from hsr_cli.lexicon.frequencies import read_frequencies
 from hsr_cli.lexicon.language import language_of_first_words
 from hsr_cli.lexicon.word_lists import read_words
@@ -203,3 +205,28 @@ def test_a_list_in_other_case_gives_the_same_result(small_file, tmp_path, case):
 )
 def test_bad_lists(tmp_path, option, saved, cause):
     assert cause in refusal("denoise", SAMPLE, "-o", "out", option, save(tmp_path / "list", saved))
+
+
+def test_tied_ranks_that_the_words_cannot_confirm_are_refused():
+    counts = pd.Series(10_000 // np.arange(1, 3001), [chr(0x4E00 + n) for n in range(3000)])
+    counts = counts.sample(frac=1, random_state=0)
+    assert read_frequencies(counts).words[0] == chr(0x4E00)
+    with pytest.raises(hsr_cli.InputError, match="counts or ranks"):
+        read_frequencies(counts.rank(method="min", ascending=False))
+
+
+def test_a_list_that_makes_the_commonest_words_rare_is_refused(sample, tmp_path):
+    words = [key.decode() for key in sample[0] if key.isalpha()]
+    headed = "word,frequency\n" + "".join(f"{word},{n}\n" for n, word in enumerate(words, 1))
+    for saved in headed, "\n".join(words[::-1]):
+        with pytest.raises(hsr_cli.InputError, match="'the' the rarest"):
+            read_frequencies(save(tmp_path / "list", saved))
+
+
+def test_a_wrong_language_on_sorted_rows_is_refused(tmp_path):
+    words = sorted(
+        {*listed("spanish"), *listed("english")[:55], *("a" + word for word in filler(3000))}
+    )
+    source, _ = vocabulary(words, tmp_path / "in")
+    assert "Use --language spanish" in refusal("denoise", source, "-o", "out", "--language", "en")
+    assert hsr_json("denoise", source, "-o", "out", "--language", "es")["stop_words"] == 313

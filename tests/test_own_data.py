@@ -19,6 +19,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
 import hsr_cli
+from hsr_cli.evaluation.own_data import read_search
 
 NEWS = list(
     dict.fromkeys(map(str.strip, Path(datapath("lee_background.cor")).read_text().splitlines()))
@@ -240,3 +241,13 @@ def test_the_default_writes_no_worse_file(sample, tmp_path):
             call()
     assert hsr_cli.denoise_file("clean.kv", "out", "hsr").check.is_worse
     hsr("denoise", SAMPLE, "-o", "tiny", "--dims", 3)  # Smaller and worse is what was asked for.
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_cells_of_several_lines_do_not_outvote_the_separator(tmp_path, separator):
+    rows = [
+        (f"{document}\n1.\ta | b, c; d\n2.\te | f, g; h", query) for query, document in PAIRS[:20]
+    ]
+    saved = table([("reply", "question"), *rows], delimiter=separator)
+    search = read_search(save(tmp_path / "faq", saved), None)
+    assert list(zip(search.documents, search.queries, strict=True)) == rows

@@ -43,6 +43,14 @@ def test_each_row_is_denoised_as_its_most_frequent_word(pipeline, sample):
     assert nlp.pipe_names == [] and [token.text for token in nlp("time")] == ["ti", "me"]
 
 
+def test_a_kept_word_keeps_the_row_that_it_shares(pipeline, sample, tmp_path):
+    run = hsr("denoise", pipeline, "-o", "out", "--keep", save(tmp_path / "keep", "Water"))
+    assert np.array_equal(
+        spacy.load("out").vocab["Water"].vector, sample[1][sample[0].index(b"water")]
+    )
+    assert "Warning" not in run.stderr
+
+
 def test_scores_agree_with_doc_vector_before_and_after(pipeline):
     options = "--method", "hsr-plus", "--dims", 40
     hsr("denoise", pipeline, "-o", "out", *options)

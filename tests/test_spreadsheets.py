@@ -48,6 +48,8 @@ SAVED = {
     "padded title": lambda f: "Vectors" + ";" * 16 + "\n" + ";" * 16 + "\n" + f.to_csv(sep=";"),
     "empty rows and cells": lambda f: f.to_csv(lineterminator=",,\n" + "," * 18 + "\n"),
     "cr": lambda f: f.to_csv(lineterminator="\r"),
+    "some columns dropped": lambda f: f.rename(columns=lambda n: 2 * n + 5).to_csv(),
+    "names as floats": lambda f: f.rename(columns=float).rename_axis("word").to_csv(sep="\t"),
     "R": r_table,
 }
 
@@ -144,6 +146,22 @@ def test_the_names_and_tabs_of_a_table_are_kept(frame, tmp_path):
 )
 def test_damaged_tables_are_refused(frame, tmp_path, change, cause):
     assert cause in refusal("info", save(tmp_path / "in", change(frame.to_csv())))
+
+
+@pytest.mark.parametrize("place", [0, 16])
+def test_other_columns_are_not_taken_for_dimensions(frame, tmp_path, place):
+    frame = named(frame)
+    frame.insert(place, "count", range(900, 600, -1))
+    assert "'count' has whole numbers" in refusal("info", save(tmp_path / "in", frame.to_csv()))
+    frame["count"] = "remark"
+    assert "Error" in refusal("info", save(tmp_path / "in", frame.to_csv()))
+
+
+def test_names_above_whole_numbers_and_a_quote_with_no_names(frame, tmp_path):
+    frame = (frame * 30).astype(int).rename(index={"and": '"'}).rename_axis("word")
+    for saved in frame.to_csv(), frame.to_csv(sep="\t", header=False):
+        hsr("convert", save(tmp_path / "in", saved), "-o", "out.kv")
+        assert KeyedVectors.load("out.kv").index_to_key == list(frame.index)
 
 
 def test_whole_numbers_that_count_up_are_still_values(tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -138,6 +139,7 @@ def test_sentence_transformers_layout_behind_links(make, tmp_path):
     save(Path("in/model.onnx"), "the old vectors")
     assert "left out: model.onnx" in hsr("denoise", "in", "-o", "out", "--method", "cn").stderr
     hsr_cli.denoise_file("blobs", "plain", "cn")
+    assert "also an input" in refusal("convert", "in", "-o", "blobs/other", "--to", "glove")
     assert list(load_file("out/0_StaticEmbedding/model.safetensors")) == ["embedding.weight"]
     assert np.array_equal(rows_of("out")[1], rows_of("plain")[1])
     assert not any(path.is_symlink() or path.suffix == ".onnx" for path in Path("out").rglob("*"))
@@ -222,6 +224,10 @@ def test_only_an_empty_folder_or_our_own_is_replaced(make):
     for dims in 8, 4:
         hsr("denoise", "models/in", "-o", "out", "--method", "cn", "--dims", dims)
     assert StaticModel.from_pretrained("out").dim == 4
+    make("out")
+    assert "did not write" in refusal("convert", "models/in", "-o", "out")
+    shutil.rmtree("out")
+    hsr("convert", "models/in", "-o", "out")
     save(Path("out/notes.txt"), "mine")
     save(Path("file"), "mine")
     make("theirs")

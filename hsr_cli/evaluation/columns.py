@@ -30,3 +30,12 @@ def unclear(path: str, rows: list[Row], cause: str, roles: str) -> InputError:
     return InputError(
         f"{path}: {cause}. Pick by name or number with --columns {roles}, from: {shown}."
     )
+
+
+def refuse_wider(path: str, names: list[str], rows: list[Row]) -> None:
+    for row in rows if names else []:
+        if any(row.cells[len(names) :]):
+            raise InputError(
+                f"{path}: line {row.line} has more cells than the header. A cell that holds the "
+                "separator needs quotation marks, and between commas, decimals need a point."
+            )

@@ -9,7 +9,17 @@ from hsr_cli.evaluation.search import Search
 from hsr_cli.lexicon import sheets
 
 _QUERY = "query", "question", "queries", "questions"
-_DOCUMENT = "document", "answer", "passage", "doc", "context", "text", "documents", "answers"
+_DOCUMENT = (
+    "document",
+    "answer",
+    "passage",
+    "doc",
+    "context",
+    "text",
+    "response",
+    "documents",
+    "answers",
+)
 _TEXT = "text", "sentence", "utterance", "document", "review", "question", "query"
 _LABEL = "label", "category", "class", "intent", "topic"
 
@@ -69,13 +79,11 @@ def _two_columns(
     filled = [] if header is None else [n for n, cell in enumerate(rows[header].cells) if cell]
     if header is None or len(found or filled) != 2:
         raise columns.unclear(path, rows, "it needs a header and two columns", roles)
-    for row in rows[header + 1 :]:
-        if any(row.cells[len(rows[header].cells) :]):
-            raise InputError(
-                f"{path}: line {row.line} has more cells than the header. A text that holds the "
-                "separator needs quotation marks."
-            )
+    columns.refuse_wider(path, rows[header].cells, rows[header + 1 :])
     first, second = found or filled
+    named = [sheets.column_named(rows[header].cells, *names) for names in usual_names]
+    if not found and (named[0] == second or named[1] == first):  # One name is enough.
+        first, second = found = [second, first]
     return [(row.cell(first), row.cell(second)) for row in rows[header + 1 :]], bool(found)
 
 

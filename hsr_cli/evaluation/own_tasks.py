@@ -13,10 +13,16 @@ _ROLES = "FIRST,SECOND,SCORE"
 
 def read_task(path: str, wanted: Sequence[str] | None, cased: bool) -> Pairs:
     rows = sheets.read_rows(sheets.read_lines(path), 3)
-    first, second, score = (
-        columns.chosen(path, rows, wanted, _ROLES)[0] if wanted else _found(path, rows)
+    found, header = (
+        columns.chosen(path, rows, wanted, _ROLES) if wanted else (_found(path, rows), None)
     )
-    rows = sheets.split_header(rows, score)[1]
+    first, second, score = found
+    names, rows = (
+        sheets.split_header(rows, score)
+        if header is None
+        else (rows[header].cells, rows[header + 1 :])
+    )
+    columns.refuse_wider(path, names, rows)
     for row in rows:
         if not (row.cell(first) and row.cell(second) and score < len(row.cells)):
             raise InputError(f"{path}: line {row.line} should have two texts and a score.")

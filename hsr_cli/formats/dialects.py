@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import islice, pairwise
 
 from hsr_cli.block import key_bytes, key_text
 from hsr_cli.errors import InputError
@@ -59,8 +59,10 @@ def dialect_of(sample: Sample) -> Dialect | None:
             data = [cells for number, cells in rows if number >= found.lines_above]
             has_commas = any("," in cell for cells in data for cell in cells[-found.dims :])
             are_quoted = all(line[:1] == b'"' for n, line in numbered if n >= found.lines_above)
+            are_quoted |= any(line.startswith(b'""""' + separator.encode()) for _, line in numbered)
             if separator in " \t" and not (found.names or are_quoted or has_commas):
                 return None
+            _refuse_counts(sample.name, found, data)
             return _with_key_column(sample.name, found, data)
     return None
 
@@ -86,9 +88,8 @@ def _measured(dialect: Dialect, rows: list[tuple[int, list[str]]]) -> Dialect | 
         return None
     dims = commonest[0][0]
     names: list[str] = []
-    fractions = any(_has_fraction(cells[-dims:]) for _, cells in rows)
     for place, (number, cells) in enumerate(rows):
-        if _are_names(cells, dims, fractions) and not names:
+        if _are_names(cells, dims, rows[-1][1] if place + 1 < len(rows) else []) and not names:
             names = ["", *cells][-dims - 1 :]
         elif names or not _may_be_title(cells, dims):
             is_table = 2 * counts[place:].count(dims) > len(counts[place:])
@@ -108,14 +109,46 @@ def _has_fraction(cells: list[str]) -> bool:
     return any(NUMBER.fullmatch(number) and b"." in number for number in map(as_number, cells))
 
 
-def _are_names(cells: list[str], dims: int, above_fractions: bool) -> bool:
+def _are_names(cells: list[str], dims: int, below: list[str]) -> bool:
     """Words, or 0 1 2 … where no vector would be that."""
     if not dims <= len(cells) <= dims + 2:
         return False
     last = [cell.strip() for cell in cells[-dims:]]
-    if last in ([*map(str, range(dims))], [*map(str, range(1, dims + 1))]):
-        return len(cells) == dims or (not cells[0] and dims > 1) or (dims > 2 and above_fractions)
+    if _count_up(last):
+        is_unkeyed = len(cells) == dims or (not cells[0] and dims > 1)
+        return is_unkeyed or (dims > 2 and bool(below) and not _count_up(below[-dims:]))
     return len(set(last)) == dims and not any(NUMBER.fullmatch(as_number(cell)) for cell in last)
+
+
+def _count_up(cells: list[str]) -> bool:
+    """From 0 or 1. Eight or more may start anywhere and have gaps, as after dropping columns."""
+    if not all(
+        re.fullmatch(r"\d{1,6}(\.0)?" if len(cells) > 7 else r"\d{1,6}", cell) for cell in cells
+    ):
+        return False
+    numbers = [float(cell) for cell in cells]
+    is_rising = all(a < b for a, b in pairwise(numbers))
+    return is_rising and (
+        len(cells) > 7 or (numbers[0] <= 1 and numbers[-1] - numbers[0] < len(cells))
+    )
+
+
+def _refuse_counts(name: str, dialect: Dialect, data: list[list[str]]) -> None:
+    """A column of counts or ids beside the vectors would pass for their largest dimension."""
+    rows = [cells[-dialect.dims :] for cells in data if len(cells) > dialect.dims]
+    columns = list(zip(*rows, strict=True))
+    whole = [
+        n
+        for n, column in enumerate(columns)
+        if all(cell.strip(" -").isdecimal() for cell in column)
+    ]
+    for place in whole if len(rows) > 8 and 4 * len(whole) < len(columns) else []:
+        if any(cell.strip() not in ("0", "-0", "1") for cell in columns[place]):
+            label = repr(dialect.names[place + 1]) if dialect.names else place + 2
+            raise InputError(
+                f"{name}: the column {label} has whole numbers, unlike the others, so it is no "
+                "dimension. Save the table with only the words and their vectors."
+            )
 
 
 def _with_key_column(name: str, dialect: Dialect, data: list[list[str]]) -> Dialect:

@@ -107,7 +107,7 @@ def read(sample: Sample) -> Embedding:
         raise InputError(f"{name}: {len(data) - end} bytes follow the fastText model's end.")
     embedding = SubwordEmbedding(name, keys, matrix[: header.words], sample.options.limit)
     buckets = matrix[header.words :]
-    embedding.vocabulary = Subwords(name, keys, buckets, header.shortest, header.longest, b"</s>")
+    embedding.compose_with(Subwords(name, keys, buckets, header.shortest, header.longest, b"</s>"))
     embedding.vocabulary.rank_by(counts[: embedding.rows].astype(np.float64), keys)
     embedding.attributes = {"count": counts}
     embedding.stamps += filter(None, [sample.content.stamp])

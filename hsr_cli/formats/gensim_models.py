@@ -17,7 +17,7 @@ from hsr_cli.formats.embedding import Embedding
 from hsr_cli.formats.gensim_objects import REPLACED, ObjectWriter, words_of
 from hsr_cli.formats.gensim_saved import PICKLE, Saved
 from hsr_cli.formats.sample import Sample
-from hsr_cli.formats.writing import Target
+from hsr_cli.formats.writing import Target, suffix_of
 from hsr_cli.io.compression import Packing
 
 _CLASS = re.compile(
@@ -47,10 +47,15 @@ def read(sample: Sample) -> Embedding:
         embedding = words_of(name, attribute, *saved.words(words), is_trained=True, limit=limit)
     saved.watch(embedding)
     embedding.write_alike = partial(_Writer, saved)
-    embedding.own_suffixes = () if "wv" in model or kind == "Word2Vec" else (".kv",)
+    if kind == "FastTextKeyedVectors":  # It is vectors alone already, under whatever name.
+        embedding.own_suffixes = (suffix_of(sample.content.path),)
     if kind == "Doc2Vec":
         embedding.why_not_alike = "a Doc2Vec model's document vectors cannot follow its words"
-    elif not words.get("compatible_hash") if kind.startswith("FastText") else "wv" not in model:
+    elif (
+        not hasattr(embedding.vocabulary, "buckets")
+        if kind.startswith("FastText")
+        else "wv" not in model
+    ):
         embedding.why_not_alike = "gensim 4 cannot load a model of this age"
     return embedding
 

@@ -30,13 +30,16 @@ def words_of(
     limit: int | None = None,
 ) -> ArrayEmbedding:
     """`attribute` gives one of the `KeyedVectors`' by any of its names, or None."""
-    if attribute("compatible_hash"):
-        embedding: ArrayEmbedding = SubwordEmbedding(name, keys, attribute(OWN_ROWS), limit)
-        buckets = np.ascontiguousarray(attribute(BUCKETS), np.float32)
-        if buckets.shape != (attribute("bucket"), embedding.shape.dims):
+    embedding: ArrayEmbedding
+    buckets = attribute(BUCKETS) if attribute("compatible_hash") else None
+    if buckets is not None and len(buckets) == attribute("bucket"):
+        embedding = SubwordEmbedding(name, keys, attribute(OWN_ROWS), limit)
+        if buckets.shape[1:] != (embedding.shape.dims,):
             raise InputError(f"{name}: its subwords' matrix has the wrong shape, {buckets.shape}.")
         lengths = int(attribute("min_n")), int(attribute("max_n"))
-        embedding.vocabulary = Subwords(name, embedding.keys, buckets, *lengths)
+        embedding.compose_with(
+            Subwords(name, embedding.keys, np.ascontiguousarray(buckets, np.float32), *lengths)
+        )
         embedding.attributes, is_trained = attributes, True
     else:
         embedding = keyed_vectors.embedding_of(name, keys, attribute(*VECTORS), attributes, limit)
@@ -91,7 +94,7 @@ class ObjectWriter:
         source: Any = passage.source
         shape = passage.shape.rows or 0, passage.shape.dims
         self._rows = self._own = self._vectors = None
-        if has_subwords := self._words.get("compatible_hash"):
+        if has_subwords := hasattr(source.vocabulary, "buckets"):
             self._rows = SubwordRows(
                 passage, source.vocabulary, source.vectors, keeps_words=not is_for_saving
             )

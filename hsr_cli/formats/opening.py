@@ -11,11 +11,13 @@ from hsr_cli.formats.folders import find_folder
 from hsr_cli.formats.sample import ROWS_SAMPLED, Sample
 from hsr_cli.io.compression import CODECS
 from hsr_cli.io.content import Content, open_content
+from hsr_cli.io.folder import files_in
 from hsr_cli.io.stream import Stream
 from hsr_cli.options import ReadOptions
 
 _WIDEST_SIDE_TABLE = 4  # Archives of models also hold words with their counts.
 _OTHER_FILES = {
+    rb'(?s).{4}\0{4}\{"': "this is a safetensors file; name the folder of its model",
     rb"version https://git-lfs": "this is a Git LFS pointer; fetch the file with `git lfs pull`",
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|html[ >]\D|\?xml )": (
         "this is an HTML page or a server's error; download the file from its direct link"
@@ -56,7 +58,10 @@ def _open_folder(name: str, folder: Path, options: ReadOptions) -> Embedding:
         if format.module.sniff(folder):
             embedding: Embedding = format.module.read(name, folder, options)
             embedding.format, embedding.keeps_all_words = format, True
-            embedding.side_files.append(str(folder))
+            embedding.side_files += [
+                str(folder),
+                *(str(folder / name) for name in files_in(folder)),
+            ]
             return embedding
     kinds = " or ".join(format.title for format in formats)
     raise InputError(f"{name}: this folder is no {kinds}. Name an embedding file in it.")

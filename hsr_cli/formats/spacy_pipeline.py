@@ -110,6 +110,10 @@ class _SharedRows(Vocabulary):
             list(found), checked_block(self._name, keys, self.matrix[list(found.values())], None)
         )
 
+    def key_of(self, word: bytes) -> bytes:
+        row = self._row_of_hash.get(self._vocab.strings[word.decode(errors="replace")])
+        return word if row is None else self._word_of_row[row]
+
     def other_words(self) -> list[bytes]:
         strings, rows = self._vocab.strings, self._row_of_hash.items()
         words = ((key_bytes(strings[key]), row) for key, row in rows if key in strings)

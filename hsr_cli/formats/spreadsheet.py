@@ -45,7 +45,8 @@ def write(target: Target, like: Dialect | None = None) -> Writer:
     """The name .csv promises commas, whatever the input had."""
     separator = {".csv": ",", ".tsv": "\t"}.get(target.suffix, like.separator if like else ",")
     names = like.names if like and like.names else ["", *map(str, range(target.shape.dims))]
-    return _Writer(target, separator, names[: target.shape.dims + 1])
+    is_bare = like and not like.names and target.suffix != ".csv"
+    return _Writer(target, separator, [] if is_bare else names[: target.shape.dims + 1])
 
 
 class _Table(LineEmbedding):
@@ -152,7 +153,7 @@ class _Writer(StreamWriter):
     def __init__(self, target: Target, separator: str, names: list[str]) -> None:
         self._separator, self._digits, self._counts = separator, target.digits, target.counts
         line = separator.encode().join(self._cell(key_bytes(name)) for name in names) + b"\n"
-        super().__init__(target, self._print, lambda _: line)
+        super().__init__(target, self._print, lambda _: line * bool(names))
 
     def _cell(self, key: bytes) -> bytes:
         if not key:

@@ -175,7 +175,8 @@ class _AlikeWriter(MatrixWriter):
             tensors[stored.table] = np.rint(self.values / np.where(scales, scales, 1)).astype(
                 np.int8
             )
-            tensors |= {"weights": scales[:, 0]} if has_weights else {}
+            if stored.table == _TABLES[0]:  # sentence-transformers loads whole numbers only so.
+                tensors["weights"] = np.broadcast_to(scales[:, 0], rows).copy()
         _save(folder, stored.place + _TENSORS, tensors)
         names = set(files_in(stored.folder)) - {stored.place + _TENSORS, MANIFEST}
         names = {name for name in names if not name.startswith(".")}
@@ -226,6 +227,8 @@ class _WordsWriter(MatrixWriter):
         folder, shape = self._target.folder, self._target.shape
         table = self.values[[*token_rows, 0]]
         table[-1], self.values = 0, table
+        if table.dtype == np.float16:  # In half precision, PyTorch normalises zeros to NaN.
+            table[-1, 0] = np.finfo(np.float16).tiny
         _save(folder, _TENSORS, {_TABLES[0]: table})
         folder.write(_TOKENIZER, tokenizer.to_str().encode())
         config = {"model_type": "model2vec", "architectures": ["StaticModel"], "normalize": True}

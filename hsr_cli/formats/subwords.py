@@ -38,6 +38,7 @@ class Subwords(Vocabulary):
             )
         self._name, self._keys, self.buckets = name, keys, buckets
         self._lengths = shortest, longest if len(buckets) else 0
+        self.past_limit: set[bytes] = set()  # have rows of their own, so are not to be composed
         self._whole = KeyIndex([] if whole is None else [whole])
 
     def sums(self, keys: Keys, out: Vectors | None = None) -> Indices:
@@ -62,6 +63,7 @@ class Subwords(Vocabulary):
         return checked_block(self._name, own.keys, out, None)
 
     def further(self, words: Sequence[bytes]) -> Further | None:
+        words = [word for word in words if word not in self.past_limit]
         keys, values = Keys.of(words), np.empty((len(words), self.buckets.shape[1]), np.float32)
         counts = self.sums(keys, values)
         rows = counts.nonzero()[0]
@@ -102,6 +104,15 @@ class SubwordEmbedding(ArrayEmbedding):
     """Its `vectors` are the words' own rows."""
 
     vocabulary: Subwords
+
+    def compose_with(self, subwords: Subwords) -> None:
+        self.vocabulary, keys, read = subwords, self._keys, self.rows or 0
+        rest = (
+            keys.take(np.arange(read, len(keys))).to_list()
+            if isinstance(keys, Keys)
+            else keys[read:]
+        )
+        subwords.past_limit = set(map(key_bytes, rest))
 
     def _chunk(self, first_row: int, keys: Keys) -> Chunk:
         return _Chunk(self, first_row, keys, self.vocabulary)

@@ -19,6 +19,9 @@ from hsr_cli.scratch import scratch
 
 _UNREAD = 2  # the kernel's mark for a row that it leaves to Python
 _OTHER_ROWS = {
+    rb"^[^ \t]*([,;][^ \t,;]+){8}": (
+        "in a table, the words must come first and only numbers may follow them"
+    ),
     rb"[ \t,](array\(|tensor\(|\")?\[ *[-+]?\d[-+.\de]*,? +[-+]?\d": (
         "its values stand in brackets, as Python prints an array; save the array with np.save, "
         "and its words in a file for --keys"
@@ -35,7 +38,11 @@ def value_counts(sample: Sample) -> Counter[int]:
     if not lines and not sample.is_whole:
         raise line_too_long(name, sample.first_line)
     for pattern, cause in _OTHER_ROWS.items():
-        if lines and re.search(pattern, lines[0][:MAX_KEY_BYTES]):
+        if (
+            lines
+            and not text_rows.count_values(lines[0]) > 8
+            and re.search(pattern, lines[0][:MAX_KEY_BYTES])
+        ):
             raise InputError(f"{name}: {cause}.")
     return Counter(filter(None, map(text_rows.count_values, lines)))
 

@@ -49,6 +49,10 @@ class Vocabulary:
         """For those of these words, none of them a key, that it has a vector for."""
         return None
 
+    def key_of(self, word: bytes) -> bytes:
+        """The key of the row that a word shares, or else the word."""
+        return word
+
     def other_words(self) -> list[bytes]:
         """All that share the row of a key."""
         return []

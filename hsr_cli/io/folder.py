@@ -3,10 +3,10 @@
 import json
 import os
 import shutil
-from contextlib import suppress
+import zlib
 from pathlib import Path
 
-from hsr_cli.errors import OutputError
+from hsr_cli.errors import InputError, OutputError, os_errors_as
 from hsr_cli.io.staging import Staged
 
 MANIFEST = ".hsr.json"
@@ -20,6 +20,15 @@ def files_in(folder: Path) -> list[str]:
         folders[:] = [n for n in folders if os.path.realpath(os.path.join(parent, n)) not in seen]
         found += [Path(parent, name).relative_to(folder).as_posix() for name in names]
     return sorted(found)
+
+
+def _checksum(path: Path) -> int:
+    """Names are not enough: a user may save another model over ours."""
+    total = 0
+    with path.open("rb") as file:
+        while data := file.read(1 << 20):
+            total = zlib.crc32(data, total)
+    return total
 
 
 class OutputFolder(Staged):
@@ -36,15 +45,18 @@ class OutputFolder(Staged):
             raise OutputError(f"{self.name}: this output is a folder. Use another name.")
         if not target.exists() or not os.listdir(target):
             return
-        ours: list[str] = []
-        with suppress(OSError, ValueError, LookupError, TypeError):
-            ours = [MANIFEST, *json.loads((target / MANIFEST).read_bytes())["files"]]
-        if others := sorted(set(files_in(target)).difference(ours)) or (
-            [] if ours else os.listdir(target)
-        ):
+        try:
+            ours = dict(json.loads((target / MANIFEST).read_bytes())["crc32"])
+            names = (name for name in files_in(target) if name != MANIFEST)
+            other = next(
+                (n for n in names if n not in ours or ours[n] != _checksum(target / n)), None
+            )
+        except (OSError, ValueError, LookupError, TypeError):
+            other = min(os.listdir(target))
+        if other:
             raise OutputError(
-                f"{self.name}: this folder holds files that hsr did not write, such as "
-                f"{others[0]}. Use another name, or remove it."
+                f"{self.name}: this folder holds files that hsr did not write, such as {other}. "
+                "Use another name, or remove it."
             )
 
     def place_of(self, name: str) -> Path:
@@ -60,12 +72,16 @@ class OutputFolder(Staged):
         self.write(name, json.dumps(data, indent=2).encode())
 
     def copy(self, source: Path, name: str) -> None:
-        with self.errors():
-            shutil.copyfile(source / name, self.place_of(name))
+        with os_errors_as(InputError, str(source / name)), (source / name).open("rb") as file:
+            with self.errors(), self.place_of(name).open("wb") as copy:
+                shutil.copyfileobj(file, copy)
 
     def seal(self) -> None:
-        self.write_json(MANIFEST, {"files": files_in(Path(self._temporary))})
         with self.errors():
+            made = Path(self._temporary)
+            self.write_json(
+                MANIFEST, {"crc32": {name: _checksum(made / name) for name in files_in(made)}}
+            )
             self._refuse_others_files()  # The run may have been long.
             if os.path.isdir(self._target):
                 shutil.copymode(self._target, self._temporary)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from hsr_cli.errors import InputError
 from hsr_cli.lexicon import sheets
-from hsr_cli.lexicon.key_lists import parse_json, texts
+from hsr_cli.lexicon.key_lists import as_mapping, parse_json, texts
 from hsr_cli.lexicon.order import in_frequency_order, is_alphabetical
 from hsr_cli.lexicon.word_lists import words_of
 from hsr_cli.options import Words
@@ -22,9 +22,19 @@ class Frequencies:
 
 
 def read_frequencies(source: Words | Mapping[str, float]) -> Frequencies:
-    if not isinstance(source, str | os.PathLike):
-        return _of_collection("frequencies", source)
-    name, lines = os.fspath(source), sheets.read_lines(source)
+    if isinstance(source, str | os.PathLike):
+        found = _of_file(name := os.fspath(source), sheets.read_lines(source))
+    else:
+        found = _of_collection(name := "frequencies", as_mapping(source))
+    if not in_frequency_order(found.words[:1000]) and in_frequency_order(found.words[:-1001:-1]):
+        raise InputError(
+            f"{name}: it makes {found.words[-1]!r} the rarest word. List the most frequent first, "
+            "and head ranks 'rank' and counts 'count'."
+        )
+    return found
+
+
+def _of_file(name: str, lines: list[str]) -> Frequencies:
     if (parsed := parse_json(name, lines)) is not None:
         return _of_collection(name, parsed)
     rows = sheets.read_rows(lines, 2, "\t;,| :")
@@ -62,7 +72,10 @@ def _by_unnamed(name: str, words: list[str], columns: list[list[float]]) -> Freq
     likely = [found for found in (as_counts, as_ranks) if in_frequency_order(found.words[:1000])]
     rise, fall = numbers == sorted(numbers), numbers == sorted(numbers, reverse=True)
     is_dense, is_short = sheets.looks_like_ranks(numbers), len(words) < _FEWEST_TO_JUDGE_ORDER
-    is_unlike_ranks = len(set(numbers)) < 0.9 * len(numbers) or any(n % 1 for n in numbers)
+    # Rare words tie. Among counts those are the low numbers, and among ranks the high ones.
+    low, high = (len(set(sorted(numbers)[::way][: len(numbers) // 2])) for way in (1, -1))
+    has_ties, has_fractions = len(set(numbers)) < 0.9 * len(numbers), any(n % 1 for n in numbers)
+    is_unlike_ranks = low < 1.1 * high and (has_ties or has_fractions)
     if not others:
         if len(likely) == 1:
             return likely[0]

@@ -26,7 +26,7 @@ def read_keys(source: Words) -> list[bytes]:
 
 def read_vocab(source: Words | Mapping[str, int]) -> dict[int, bytes]:
     """The word of each row number. Blank lines and unused indices leave numbers out."""
-    name, found = "vocab", source
+    name, found = "vocab", as_mapping(source)
     if isinstance(source, str | os.PathLike):
         name, lines = os.fspath(source), sheets.read_lines(source)
         if (found := parse_json(name, lines)) is None:
@@ -46,6 +46,12 @@ def read_vocab(source: Words | Mapping[str, int]) -> dict[int, bytes]:
     if len(set(found.values())) < len(keys):
         raise InputError(f"{name}: two words have the same number. It must give each word's row.")
     return dict(sorted(zip(map(int, found.values()), keys, strict=True)))
+
+
+def as_mapping(given: Any) -> Any:
+    """A pandas Series of numbers has its words as the index, and is no Mapping."""
+    is_series = hasattr(given, "items") and hasattr(given, "dtype") and given.dtype.kind in "iuf"
+    return dict(given.items()) if is_series else given
 
 
 def parse_json(name: str, lines: list[str]) -> Any:

@@ -56,8 +56,8 @@ def fewest_stop_words(language: str, words: int) -> float:
     return min(_ENOUGH_HITS / 2, len(bundled.stop_words(language)) / 6, words / 20)
 
 
-class EnglishSigns:
-    """For rows in any order: English has its stop words, and its words have English endings."""
+class Signs:
+    """For rows in any order: the stop words that they have, and how their words end."""
 
     def __init__(self) -> None:
         self._endings: Counter[str] = Counter()
@@ -71,7 +71,19 @@ class EnglishSigns:
         for ending in _ENGLISH_ENDINGS:
             self._endings[ending] += weight * sum(word.endswith(ending) for word in words)
 
-    def are_clear(self) -> bool:
+    def rival_of(self, named: str) -> str | None:
+        """A language whose stop words it has far more of."""
+        hits = {
+            name: stop_words_among(name, self.stop_words) for name in bundled.listed_languages()
+        }
+        shares = {name: hits[name] / len(bundled.stop_words(name)) for name in hits}
+        best = max(hits, key=lambda name: hits[name] * shares[name])
+        is_far_ahead = (
+            hits[best] > max(_ENOUGH_HITS, 2 * hits[named]) and shares[best] > 1.5 * shares[named]
+        )
+        return best if is_far_ahead else None
+
+    def are_english(self) -> bool:
         return stop_words_among("english", self.stop_words) >= _ENOUGH_HITS and all(
             self._endings[ending] > share * self._words
             for ending, share in _ENGLISH_ENDINGS.items()

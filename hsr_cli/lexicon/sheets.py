@@ -17,7 +17,7 @@ from hsr_cli.options import FilePath
 _ROWS_SAMPLED = 200
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,'’ \xa0\u202f]\d{3})+")
-_NOT_A_NAME = re.compile(r"(?i)[-?]*|#.*|-?(nan|n/?a|null|none|inf(inity)?)|[-+\d].*")
+_NOT_A_NAME = re.compile(r"(?i)[-?]*|#.*|-?(nan|n/?a|null|none|inf(inity)?)|[-+\d].*|.*\b\d+\b.*")
 
 
 class Row(NamedTuple):
@@ -49,10 +49,11 @@ def read_lines(path: FilePath) -> list[str]:
 def read_rows(lines: list[str], columns: int, separators: str = "\t;,| ") -> list[Row]:
     """Split at the separator that gives most rows one width of so many columns or more."""
 
-    def agreement(separator: str) -> int:
+    def agreement(separator: str) -> float:
         widths = Counter(len(row.cells) for row in _split(lines, separator, _ROWS_SAMPLED))
         counts = [count for width, count in widths.items() if width >= columns]
-        return sum(counts) if separator == "\t" else max(counts, default=0)  # Text has no tabs.
+        agreeing = sum(counts) if separator == "\t" else max(counts, default=0)  # Tabs are rare.
+        return agreeing / max(1, widths.total())
 
     return _split(lines, max(separators, key=agreement))
 
@@ -98,7 +99,7 @@ def split_header(rows: list[Row], column: int) -> tuple[list[str], list[Row]]:
     names: list[str] = []
     for place, row in enumerate(rows):
         is_title = not names and sum(map(bool, row.cells)) == 1
-        if not is_title and _NOT_A_NAME.fullmatch(row.cell(column)):
+        if not is_title and (len(names) > column or _NOT_A_NAME.fullmatch(row.cell(column))):
             return names, rows[place:]
         names = names if is_title else row.cells
     return names, []

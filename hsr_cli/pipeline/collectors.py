@@ -11,7 +11,7 @@ from hsr_cli.block import Block, Doubles, Indices, KeyIndex, Keys, Vectors, key_
 from hsr_cli.errors import FitError, counted
 from hsr_cli.formats.embedding import Chunk
 from hsr_cli.geometry import row_lengths, zero_rows
-from hsr_cli.lexicon.language import EnglishSigns
+from hsr_cli.lexicon.language import Signs
 from hsr_cli.lexicon.order import NO_RANK, Ranking
 from hsr_cli.lexicon.spelling import Spelling
 from hsr_cli.methods.evidence import Moments
@@ -152,7 +152,7 @@ class WordSample:
 
     _WHOLE_ROWS, _STRIDE = 20_000, 32
 
-    def __init__(self, signs: EnglishSigns, spelling: Spelling, stop_keys: list[bytes]) -> None:
+    def __init__(self, signs: Signs, spelling: Spelling, stop_keys: list[bytes]) -> None:
         self._signs, self._spelling, self._stop = signs, spelling, KeyIndex(stop_keys)
 
     def gather(self, chunk: Chunk) -> tuple[list[str], list[str], int]:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hsr_cli.block import Doubles, key_text
+from hsr_cli.block import Doubles, key_bytes, key_text
 from hsr_cli.errors import FitError, counted
 from hsr_cli.formats.embedding import Chunk
 from hsr_cli.lexicon import bundled, language, order
@@ -36,7 +36,11 @@ class WordFacts:
         stopwords, frequencies = options.stopwords, options.frequencies
         self._own_stop_words = None if stopwords is None else read_words(stopwords)
         self._frequencies = None if frequencies is None else read_frequencies(frequencies)
-        self.kept_keys = [] if options.keep is None else read_keys(options.keep)
+        self.kept_keys = (
+            [] if options.keep is None else [*map(self._known.key_of, read_keys(options.keep))]
+        )
+        if own := self._own_stop_words:
+            self._own_stop_words = [key_text(self._known.key_of(key_bytes(word))) for word in own]
         self.special_keys = list(self._known.special_keys)
         self._first_keys = reader.first_keys()
         prefix, tags = options.key_prefix, options.key_tags
@@ -51,10 +55,18 @@ class WordFacts:
             return found
         if self.in_frequency_order and not self._first_rows_suit("english"):
             return None
-        signs, english = language.EnglishSigns(), bundled.stop_words("english")
-        sample = WordSample(signs, self.spelling, self.spelling.exact_keys(english))
+        return "english" if self._signs.are_english() else None
+
+    @cached_property
+    def _signs(self) -> language.Signs:
+        signs, languages = (
+            language.Signs(),
+            bundled.listed_languages() if self._named else ["english"],
+        )
+        words = [word for name in languages for word in bundled.stop_words(name)]
+        sample = WordSample(signs, self.spelling, self.spelling.exact_keys(words))
         self._reader.scan("finding the language", [sample], will_reread=True)
-        return "english" if signs.are_clear() else None
+        return signs
 
     @cached_property
     def language(self) -> str | None:
@@ -66,8 +78,11 @@ class WordFacts:
         is_unchecked = self._advice() or self._own_stop_words is not None
         if is_unchecked or (has_list and self._first_rows_suit(named)):
             return named
-        if (found := self._found_language) not in (None, named):
-            raise FitError(f"its keys are {found}, not {named}. Drop --language.")
+        found = self._found_language
+        if not found and has_list and not self.in_frequency_order:
+            found = self._signs.rival_of(named)
+        if found not in (None, named):
+            raise FitError(f"its keys are {found}, not {named}. Use --language {found}.")
         if not found and self.in_frequency_order and has_list:
             hits = language.stop_words_among(named, self._first_words)
             raise self._wrong_language(hits, "its first rows")
