@@ -48,7 +48,9 @@ fuzz: setup
 	NUMBA_BOUNDSCHECK=1 $(BIN)/python tests/fuzz.py $(or $(ROUNDS),200000) $(or $(SEED),1)
 
 bench: setup
-	$(BIN)/python -m benchmarks.speed $(if $(EMBEDDING),--embedding '$(EMBEDDING)') $(if $(ONLY),--only '$(ONLY)')
+	$(BIN)/python -m pip install --quiet fasttext
+	$(BIN)/python -m benchmarks.speed $(if $(EMBEDDING),--embedding '$(EMBEDDING)') $(if $(ONLY),--only '$(ONLY)') \
+		$(if $(DATA_DIR),--data-dir '$(DATA_DIR)') $(if $(FOLDER),--folder '$(FOLDER)')
 
 reproduce: setup
 	$(if $(EMBEDDING),,$(error Name a file: make reproduce EMBEDDING=glove.txt))

@@ -2,13 +2,13 @@
 
 import itertools
 import shutil
-import struct
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.models import MAKERS
 from hsr_cli.lexicon.bundled import ranked_english
 
 # rows, dimensions, number format, how rare words are spelled
@@ -24,7 +24,6 @@ SYNTHETIC = {
 }
 HEADS = {"5k.txt": ("main.txt", 5000), "20k.txt": ("main.txt", 20_000)}
 HEADS["300k-25.txt"] = "3m-25.txt", 300_000
-FASTTEXT_WORDS = {"3gb.fasttext": 342_918, "7gb.fasttext": 2_000_000}
 PACKERS = {".gz": "gzip -6", ".bz2": "bzip2", ".xz": "xz -T0", ".zst": "zstd -T0"}
 _DISTINCT_VALUES = 6_000_000  # far more than a branch predictor or a gzip window remembers
 
@@ -41,36 +40,17 @@ def synthesise(path, rows, dims, number, rare_word):
         file.writelines(map(str.__add__, itertools.islice(keys, rows), itertools.cycle(lines)))
 
 
-def write_fasttext(path, keys, words, buckets=2_000_000, dims=300):
-    """Real keys, then compounds of them. A word's rows are noise around a common mean."""
-    generator = np.random.default_rng(0)
-    compounds = (a + b for a, b in itertools.product(keys[1000:], keys[1000:1020]))
-    keys = list(
-        itertools.islice(dict.fromkeys([*keys, *itertools.islice(compounds, words)]), words)
-    )
-    arguments = dims, 5, 5, 5, 5, 1, 2, 2, buckets, 3, 6, 100, 1e-4
-    rows = (generator.normal(0.02, 0.1, (20_000, dims))).astype("f4")
-    with path.open("wb") as file:
-        file.write(struct.pack("<14id3i2q", 793712314, 12, *arguments, words, words, 0, 10**9, -1))
-        file.writelines(key + struct.pack("<xqx", 10**9 // (n + 3)) for n, key in enumerate(keys))
-        for count in words + buckets, words:
-            file.write(struct.pack("<x2q", count, dims))
-            file.writelines(rows[: count - start] for start in range(0, count, len(rows)))
-
-
-def keys_of(path):
-    with path.open("rb") as lines:
-        return [line.partition(b" ")[0] for line in lines]
-
-
 def make(folder, name):
     path = folder / name
     if path.exists():
         return path
     if name in SYNTHETIC:
         synthesise(path, *SYNTHETIC[name])
-    elif name in FASTTEXT_WORDS:
-        write_fasttext(path, keys_of(make(folder, "main.txt")), FASTTEXT_WORDS[name])
+    elif path.suffix in MAKERS:
+        MAKERS[path.suffix](make(folder, "main.txt"), path)
+    elif name == "spaced.txt":
+        with make(folder, "main.txt").open("rb") as lines, path.open("wb") as spaced:
+            spaced.writelines(line.replace(b" ", b" city ", 1) for line in lines)
     elif name in HEADS:
         with make(folder, HEADS[name][0]).open("rb") as lines:
             path.write_bytes(b"".join(itertools.islice(lines, HEADS[name][1])))

@@ -3,6 +3,7 @@
 Each imports only what it needs, since the whole process is timed.
 """
 
+import csv
 import sys
 from pathlib import Path
 
@@ -117,12 +118,154 @@ def gensim_score(source):
         print(vectors.evaluate_word_pairs(datapath(name)))
 
 
+def polars_dims(source, target):
+    def narrowed(keys, values):
+        values = denoised(keys, values)
+        return values @ np.linalg.eigh(values[:20_000].T @ values[:20_000])[1][:, :-101:-1]
+
+    polars(source, target, narrowed)
+
+
+def polars_vocab(source, target, vocab):
+    keys, values = polars_read(source)
+    keys = keys.to_list()
+    rows = {key: row for row, key in enumerate(keys)}
+    wanted = [rows[word] for word in Path(vocab).read_text("utf-8").split("\n")]
+    first = [*range(3000), *wanted]  # The fit needs only the first rows.
+    np.save(target, denoised([keys[row] for row in first], values[first])[3000:])
+
+
+def polars_csv(source, target):
+    import polars as pl
+
+    with open(source, "rb") as file:
+        dims = file.readline().count(b",")
+    frame = pl.read_csv(source, schema={"": pl.String} | {str(n): pl.Float32 for n in range(dims)})
+    values = denoised(frame[""].to_list(), frame.drop("").to_numpy())
+    pl.from_numpy(values, orient="row").insert_column(0, frame[""]).write_csv(
+        target, float_precision=5
+    )
+
+
+def numpy_half(source, target):
+    keys = Path(source).with_suffix(".keys.txt").read_text("utf-8")
+    np.save(target, denoised(keys.split("\n")[:-1], np.load(source)).astype(np.float16))
+    Path(target).with_suffix(".keys.txt").write_text(keys, "utf-8")
+
+
+def save_static(keys, values, target):
+    from model2vec import StaticModel
+    from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
+
+    numbers = {key: row for row, key in enumerate([*keys, "[UNK]"])}
+    tokenizer = Tokenizer(models.WordPiece(numbers, unk_token="[UNK]"))
+    tokenizer.normalizer, tokenizer.pre_tokenizer = (
+        normalizers.Lowercase(),
+        pre_tokenizers.BertPreTokenizer(),
+    )
+    StaticModel(np.vstack([values, 0 * values[:1]]), tokenizer).save_pretrained(target)
+
+
+def polars_to_static(source, target):
+    keys, values = polars_read(source)
+    save_static(keys := keys.to_list(), denoised(keys, values), target)
+
+
+def _multiplied(values):
+    """The makers' libraries only load, multiply and save: they fit nothing."""
+    return values @ np.eye(values.shape[1], dtype=np.float32)
+
+
+def model2vec_model(source, target):
+    from model2vec import StaticModel
+
+    model = StaticModel.from_pretrained(source)
+    model.embedding = _multiplied(model.embedding)
+    model.save_pretrained(target)
+
+
+def spacy_model(source, target):
+    import spacy
+
+    nlp = spacy.load(source)
+    nlp.vocab.vectors.data = _multiplied(nlp.vocab.vectors.data)
+    nlp.to_disk(target)
+
+
+def gensim_model(source, target=None):
+    from gensim.utils import SaveLoad
+
+    model = SaveLoad.load(source)
+    for name in {"vectors", "vectors_vocab", "vectors_ngrams"} & vars(model.wv).keys():
+        setattr(model.wv, name, _multiplied(getattr(model.wv, name)))
+    if target:
+        model.save(target)
+
+
+def api_model(source):
+    from gensim.utils import SaveLoad
+
+    import hsr_cli
+
+    hsr_cli.denoise(SaveLoad.load(source))
+
+
+def _text_vectors(source, texts):
+    """Mean vectors and TF-IDF, both at length 1."""
+    from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+    from sklearn.preprocessing import normalize
+
+    vectors = gensim_load(source)
+    counting = CountVectorizer(
+        vocabulary=vectors.key_to_index, token_pattern=r"\w+|\S", dtype=np.float32
+    )
+    return normalize(counting.transform(texts) @ vectors.vectors), TfidfVectorizer().fit_transform(
+        texts
+    )
+
+
+def _csv_columns(path):
+    with open(path, encoding="utf-8", newline="") as file:
+        return zip(*list(csv.reader(file))[1:], strict=True)
+
+
+def _rank(source, queries, documents):
+    from sklearn.utils.extmath import safe_sparse_dot
+
+    count = min(2000, len(queries))
+    for units in _text_vectors(source, [*queries[:count], *documents]):
+        cosines = safe_sparse_dot(units[:count], units[count:].T, dense_output=True)
+        print(np.mean((cosines >= cosines.diagonal()[:, None]).sum(axis=1) <= 10))
+
+
+def score_search(source, data):
+    _rank(source, *_csv_columns(data))
+
+
+def score_texts(source, data):
+    texts = [line.split() for line in Path(data).read_text("utf-8").split("\n")]
+    _rank(
+        source,
+        *([" ".join(words[half]) for words in texts] for half in (slice(60), slice(60, None))),
+    )
+
+
+def score_labels(source, data):
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import cross_val_score
+    from sklearn.neighbors import KNeighborsClassifier
+
+    texts, labels = _csv_columns(data)
+    for units in _text_vectors(source, texts):
+        for model in KNeighborsClassifier(1), LogisticRegression(C=10, tol=1e-3):
+            print(cross_val_score(model, units, labels).mean())
+
+
 def fasttext(source, target):
     import fasttext
 
     model = fasttext.load_model(source)
-    rows = model.get_input_matrix()
-    model.set_matrices(rows @ np.eye(rows.shape[1], dtype=np.float32), model.get_output_matrix())
+    model.set_matrices(_multiplied(model.get_input_matrix()), model.get_output_matrix())
     model.save_model(target)
 
 
@@ -130,9 +273,8 @@ def gensim_fasttext(source, target):
     from gensim.models.fasttext import load_facebook_model, save_facebook_model
 
     model = load_facebook_model(source)
-    matrix = np.eye(model.vector_size, dtype=np.float32)
-    model.wv.vectors_vocab = model.wv.vectors_vocab @ matrix
-    model.wv.vectors_ngrams = model.wv.vectors_ngrams @ matrix
+    model.wv.vectors_vocab = _multiplied(model.wv.vectors_vocab)
+    model.wv.vectors_ngrams = _multiplied(model.wv.vectors_ngrams)
     save_facebook_model(model, target)
 
 

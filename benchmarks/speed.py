@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
@@ -45,6 +46,10 @@ def _packed(suffix, tool):
 
 def _method(method, peer="polars", command="peer polars_whiten in/main.txt out/o.txt"):
     return f"--method {method}", f"{_MAIN} --method {method}", peer, command
+
+
+def _model(work, source, maker):
+    return work, f"hsr denoise in/{source} -o out/o", maker, f"peer {maker}_model in/{source} out/o"
 
 
 # work, hsr's command, the peer's name, the peer's command
@@ -109,6 +114,126 @@ CASES = [
     ("Python, denoise_file", "peer api_file in/main.txt out/o.txt", "polars", _POLARS),
     ("Python, load and denoise", "peer api_denoise in/main.kv", "numpy", "peer gensim in/main.kv"),
     ("Python, load, fit, apply", "peer api_arrays in/main.kv", "numpy", "peer gensim in/main.kv"),
+    *(
+        (
+            f"fastText, {size.upper()}",
+            f"hsr denoise in/{size}.fasttext -o out/o",
+            name,
+            f"peer {peer} in/{size}.fasttext out/o",
+        )
+        for size, name, peer in [
+            ("3gb", "fastText", "fasttext"),
+            ("3gb", "gensim", "gensim_fasttext"),
+        ]
+    ),
+    (
+        "fastText, 3GB, hsr-plus",
+        "hsr denoise in/3gb.fasttext -o out/o --method hsr-plus",
+        "fastText",
+        "peer fasttext in/3gb.fasttext out/o",
+    ),
+    (
+        "fastText, 7GB",
+        "hsr denoise in/7gb.fasttext -o out/o",
+        "copy",
+        "dd if=in/7gb.fasttext of=out/o bs=1M",
+    ),
+    _model("Word2Vec, 100,000 words", "100k.word2vec", "gensim"),
+    _model("FastText, 100,000 words", "100k.subwords", "gensim"),
+    (
+        "Python, load and denoise FastText",
+        "peer api_model in/100k.subwords",
+        "gensim",
+        "peer gensim_model in/100k.subwords",
+    ),
+    _model("static model, 30,000 tokens", "30k.static", "model2vec"),
+    _model("static model, 300,000 tokens", "300k.static", "model2vec"),
+    (
+        "Python, static model, 30,000 tokens",
+        "peer api_file in/30k.static out/o",
+        "model2vec",
+        "peer model2vec_model in/30k.static out/o",
+    ),
+    _model("spaCy, 20,000 rows", "20k.spacy", "spacy"),
+    _model("spaCy, 300,000 rows", "300k.spacy", "spacy"),
+    (
+        "--to static",
+        "hsr denoise in/main.txt -o out/o --to static",
+        "polars, model2vec",
+        "peer polars_to_static in/main.txt out/o",
+    ),
+    ("--dims 100", f"{_MAIN} --dims 100", "polars", "peer polars_dims in/main.txt out/o.txt"),
+    (
+        "--vocab, 20,000 words to .npy",
+        "hsr denoise in/main.txt -o out/o.npy --vocab in/vocab.list",
+        "polars",
+        "peer polars_vocab in/main.txt out/o.npy in/vocab.list",
+    ),
+    *(
+        (
+            f"{rows}, .npy to float16",
+            f"hsr denoise in/{name} -o out/o.npy --dtype float16",
+            "numpy",
+            f"peer numpy_half in/{name} out/o.npy",
+        )
+        for rows, name in [("main file", "main.npy"), ("5,000 rows", "5k.npy")]
+    ),
+    *(
+        (
+            f"{rows}, CSV to CSV",
+            f"hsr denoise in/{name} -o out/o.csv",
+            "polars",
+            f"peer polars_csv in/{name} out/o.csv",
+        )
+        for rows, name in [("main file", "main.csv"), ("5,000 rows", "5k.csv")]
+    ),
+    (
+        "every key with a space",
+        "hsr convert in/spaced.txt -o out/o.txt",
+        "the main file",
+        "hsr convert in/main.txt -o out/o.txt",
+    ),
+    (
+        "80,000 rows × 1,024, hsr-plus",
+        "hsr denoise in/1024.txt -o out/o.txt --method hsr-plus",
+        "the default method",
+        _text("1024.txt")[0],
+    ),
+    *(
+        (
+            f"eval --{kind}, {size} rows",
+            f"hsr eval in/main.bin --{kind} in/{size}.{kind}",
+            "gensim, scikit-learn",
+            f"peer score_{kind} in/main.bin in/{size}.{kind}",
+        )
+        for kind, size in [
+            ("search", "1k"),
+            ("search", "100k"),
+            ("labels", "10k"),
+            ("texts", "10k"),
+        ]
+    ),
+    (
+        "compare --search, 100k rows",
+        "hsr compare in/main.bin --search in/100k.search",
+        "gensim, no method",
+        "peer score_search in/main.bin in/100k.search",
+    ),
+    *(
+        (
+            f"eval --suite {suite}",
+            f"hsr eval in/main.bin --suite {suite} $DATA",
+            "gensim, loading alone",
+            "peer gensim_load in/main.bin",
+        )
+        for suite in ("stsb", "search", "intent")
+    ),
+    ("first run, main file", f"XDG_CACHE_HOME=out {_MAIN}", "polars", _POLARS),
+    (
+        "first run, 5,000 rows",
+        "XDG_CACHE_HOME=out hsr denoise in/5k.txt -o out/o.txt",
+        *_text("5k.txt")[1:],
+    ),
     ("--help", "hsr --help", "import click", "python -c 'import click'"),
 ]
 
@@ -153,7 +278,9 @@ def _gzip_size(folder):
 @click.option("--embedding", type=click.Path(exists=True), help="GloVe text to be the main file.")
 @click.option("--only", default="", help="A pattern for the work or peer to time.")
 @click.option("--folder", type=Path, help="Keep the inputs here for the next run.")
-def main(embedding, only, folder):
+@click.option("--data-dir", type=Path, help="The published suites, which are otherwise downloaded.")
+def main(embedding, only, folder, data_dir):
+    os.environ["DATA"] = f"--data-dir {data_dir.resolve()}" if data_dir else ""
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
     with tempfile.TemporaryDirectory() as temporary:
         folder = (folder or Path(temporary)).resolve()
@@ -165,12 +292,16 @@ def main(embedding, only, folder):
         cases = [case for case in CASES if re.search(only, f"{case[0]} | {case[2]}")]
         for work, command, peer, peer_command in cases:
             tools = re.findall(r"\b(?:gzip|bzip2|xz|zstd|unzip)\b", peer_command)
-            if not all(map(shutil.which, tools)):
+            if not all(map(shutil.which, tools)) or (
+                peer == "fastText" and not find_spec("fasttext")
+            ):
                 print(f"| {work} | | | {peer}: not installed | | | |")
                 continue
             # In a process of its own, since a child's peak memory starts from its parent's.
             make = [sys.executable, "-m", "benchmarks.inputs", folder / "in"]
-            subprocess.run([*make, *re.findall(r"in/(\S+)", command)], check=True)
+            subprocess.run(
+                [*make, *re.findall(r"in/(\S+)", f"{command} {peer_command}")], check=True
+            )
             os.sync()
             ours, theirs = measure(command, folder), measure(peer_command, folder)
             row = "| {} | {:.2f} | {:.0f} | {} | {:.2f} | {:.0f} | {:.2f} |"

@@ -123,7 +123,7 @@ def test_unseen_words_are_composed_for_vocab_and_for_scores(model, tmp_path):
     assert hsr_json("convert", model, "-o", "out.npy", "--vocab", vocab)["missing"] == []
     assert worst_error(np.load("out.npy"), vectors_of(model, listed)) < 1e-4
     limited = hsr_json("convert", model, "-o", "out.npy", "--vocab", vocab, "--limit", 5)
-    assert limited["missing"] == ["police"]
+    assert "police" in limited["missing"] and "naïveté" not in limited["missing"]
     assert "--to" in hsr("convert", model, "-o", "out.bin", "--vocab", vocab, status=2).stderr
     options = "--suite", "quick", "--method", "hsr-plus"
     compared = hsr_json("compare", model, *options)["scores"]

@@ -40,6 +40,13 @@ def test_a_language_with_no_list_is_not_taken_for_its_neighbour():
     assert language_of_first_words(listed("english")[:80] + listed("french") + filler(700)) is None
 
 
+def test_languages_with_tasks_but_no_list_are_named_unless_among_many():
+    words = "się nie jest że oraz dla przez tym są już może które"
+    polish = [*words.split(), *filler(900)]
+    assert language_of_first_words(polish) == "polish"
+    assert language_of_first_words(listed("russian")[:30] + listed("greek")[:30] + polish) is None
+
+
 def test_german_with_english_words_further_down(tmp_path):
     german = listed("german")
     words = list(dict.fromkeys([*german, *filler(1200), *listed("english")]))

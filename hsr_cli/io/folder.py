@@ -72,9 +72,9 @@ class OutputFolder(Staged):
         self.write(name, json.dumps(data, indent=2).encode())
 
     def copy(self, source: Path, name: str) -> None:
-        with os_errors_as(InputError, str(source / name)), (source / name).open("rb") as file:
-            with self.errors(), self.place_of(name).open("wb") as copy:
-                shutil.copyfileobj(file, copy)
+        with os_errors_as(InputError, str(source / name)):
+            data = (source / name).read_bytes()
+        self.write(name, data)
 
     def seal(self) -> None:
         with self.errors():

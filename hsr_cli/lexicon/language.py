@@ -41,10 +41,18 @@ def language_of_first_words(first_words: Sequence[str]) -> str | None:
         enough = max(2, min(_ENOUGH_HITS, len(listed) / 2, len(words) / 5))
         if len(words.intersection(listed)) >= enough:
             return language
-    for language, markers in _MARKERS.items():
+    for language, markers in () if is_multilingual(first_words) else _MARKERS.items():
         if len(words.intersection(markers.split())) >= _ENOUGH_MARKERS:
             return language
     return None
+
+
+def is_multilingual(first_words: Sequence[str]) -> bool:
+    """Three scripts among the first words, where Japanese's own count as one."""
+    letters = [word[0] for word in first_words if word[:1].isalpha()]
+    names = (unicodedata.name(letter, "").partition(" ")[0] for letter in letters)
+    scripts = Counter("CJK" if name.endswith(("GANA", "KANA")) else name for name in names)
+    return sum(count > 10 for count in scripts.values()) > 2
 
 
 def stop_words_among(language: str, words: Iterable[str]) -> int:

@@ -53,7 +53,10 @@ class WordFacts:
         found = language.language_of_first_words(self._first_words)
         if found or self._advice():
             return found
-        if self.in_frequency_order and not self._first_rows_suit("english"):
+        is_other = language.is_multilingual(self._first_words) or not self._first_rows_suit(
+            "english"
+        )
+        if self.in_frequency_order and is_other:
             return None
         return "english" if self._signs.are_english() else None
 
@@ -76,6 +79,7 @@ class WordFacts:
             return self._found_language
         has_list = named in bundled.listed_languages()
         is_unchecked = self._advice() or self._own_stop_words is not None
+        is_unchecked = is_unchecked or language.is_multilingual(self._first_words)
         if is_unchecked or (has_list and self._first_rows_suit(named)):
             return named
         found = self._found_language
