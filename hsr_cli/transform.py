@@ -90,6 +90,16 @@ class LengthRule:
     def _length_of_key(self) -> dict[bytes, float]:
         return dict(zip(self.keys, self.lengths[:-1].tolist(), strict=True))
 
+    @cached_property
+    def _losses(self) -> Vectors:
+        """L, where |survival(u)|² = 1 − |u · L|². It is only as wide as there are stop words."""
+        matrix, right = self.survival.matrix.astype(np.float64), self.survival.right
+        basis = np.eye(len(matrix)) if right is None else np.linalg.qr(matrix)[0]
+        mapped = matrix if right is None else basis.T - basis.T @ matrix @ right
+        shares, directions = np.linalg.eigh(np.eye(len(mapped)) - mapped @ mapped.T)
+        is_lost = shares > 1e-6
+        return as_float32(basis @ (directions[:, is_lost] * np.sqrt(shares[is_lost])))
+
     def of(self, keys: Keys, units: Vectors, roles: Roles) -> Doubles:
         """A key such as "The" gets the length of "the", if that is shorter than its own."""
         listed, other = self._length_of_key, float(self.lengths[-1])
@@ -103,8 +113,10 @@ class LengthRule:
             lengths[row] = min(lengths[row], listed.get(lower, other))
         for row in roles.lookalikes.tolist():
             lengths[row] = listed.get(keys[row], other)
-        survivors = self.survival.apply(units, scratch("survivors", np.float32, *units.shape))
-        return lengths * np.sqrt(row_lengths(survivors))
+        lost = np.matmul(
+            units, self._losses, out=scratch("lost", np.float32, len(units), self._losses.shape[1])
+        )
+        return lengths * np.maximum(1 - np.einsum("ij,ij->i", lost, lost), 0) ** 0.25
 
 
 @dataclass(frozen=True)

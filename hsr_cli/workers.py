@@ -12,7 +12,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from hsr_cli.system import LONGEST_WAIT_SECONDS
+from hsr_cli.address_space import threads_that_fit
+from hsr_cli.system import LONGEST_WAIT_SECONDS, usable_cores
 
 _PATIENCE_SECONDS = 2  # After an error, a thread may be waiting on a pipe that has stalled.
 
@@ -50,6 +51,23 @@ def run_stages(stages: Sequence[Stage], threads: int) -> None:
             worker.join(max(0, deadline - time.monotonic()))
     if relay.error and not isinstance(relay.error, NoMoreItems):
         raise relay.error
+
+
+def sum_over_parts(work: Callable[[slice], Any], count: int, step: int) -> Any:
+    """Added in order, so that the last bits are the same on any number of cores."""
+    total = 0
+
+    def run(number: int) -> Any:
+        if number * step >= count:
+            raise NoMoreItems
+        return work(slice(number * step, (number + 1) * step))
+
+    def add(result: Any) -> None:
+        nonlocal total
+        total += result
+
+    run_stages([Stage(run), Stage(add, in_order=True)], threads_that_fit(min(2, usable_cores()), 0))
+    return total
 
 
 class _Relay:

@@ -1,14 +1,15 @@
 """What a survey of the file hands to a method."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hsr_cli.block import Doubles, Indices, Vectors
 from hsr_cli.errors import FitError
-from hsr_cli.lexicon.order import frequency_of_rank
 from hsr_cli.stop_rows import StopRows
 
 RANKED_WORDS = 10_000
@@ -27,14 +28,15 @@ class Predictors:
 class RankedWords:
     """The file's most frequent words, in order. Ranks count from 1."""
 
-    vectors: Vectors
+    vectors: Callable[[slice], Vectors]
     ranks: Indices
+    is_sure: NDArray[np.bool_]  # whether the rank is more than the row's place in a sorted file
     rank_of_key: dict[bytes, int]  # all below RANKED_WORDS, with any that only a list has
 
 
-def tempered_frequency(ranks: Indices) -> Doubles:
-    """The weight of a row in `unit_moments`."""
-    return frequency_of_rank(ranks) ** 0.75
+def rows_to_rank(dims: int) -> int:
+    """On GloVe, 30,000 rows score as all 343,000 do. Wide rows are fewer, to bound memory."""
+    return min(30_000, max(RANKED_WORDS, 12_000_000 // dims))
 
 
 @dataclass(frozen=True)
@@ -71,9 +73,6 @@ class Evidence(Protocol):
     def stop_rows(self) -> StopRows: ...
 
     def ranked_words(self) -> RankedWords: ...
-
-    def unit_moments(self) -> Moments:
-        """Of the rows at length 1. They come with `ranked_words`."""
 
     def moments(self) -> Moments: ...
 

@@ -5,31 +5,36 @@ docs/methods.md has the five lines of mathematics, and what each part is worth.
 
 import numpy as np
 
-from hsr_cli.block import Doubles
+from hsr_cli.block import Doubles, Indices, Vectors
 from hsr_cli.errors import FitError
-from hsr_cli.geometry import unit_rows
-from hsr_cli.methods.evidence import RANKED_WORDS, Evidence, tempered_frequency
+from hsr_cli.geometry import row_lengths, unit_rows
+from hsr_cli.lexicon.order import frequency_of_rank
+from hsr_cli.methods.evidence import RANKED_WORDS, Evidence, Moments, RankedWords
 from hsr_cli.methods.regression import ridge_residual
 from hsr_cli.options import FitOptions
 from hsr_cli.transform import Affine, LengthRule, Transform
+from hsr_cli.workers import sum_over_parts
 
 _SIBLINGS_AMONG = 5000
 _SIBLINGS = 8
+_ROOM_FOR_PADDING = 1000
 _UNIT_ALPHA = 2.0  # what --alpha auto gives for unit vectors
 _ROWS_AT_ONCE = 250
 
 
 def fit(evidence: Evidence, options: FitOptions) -> Transform:
-    moments, ranked = evidence.unit_moments(), evidence.ranked_words()
+    ranked = evidence.ranked_words()
+    moments = _unit_moments(ranked)
     dims = len(moments.mean)
     damping = min(1, dims / 300)
     spread = _with_unit_variances(moments.rescaling(moments.spectrum[0]))
     spread += damping**2 * np.eye(dims)
 
-    rows = np.flatnonzero(ranked.vectors.any(axis=1))[:_SIBLINGS_AMONG]
-    units = unit_rows(ranked.vectors[rows].astype(np.float64))
-    residuals = units - _sibling_means(units, (units - moments.mean) @ _inverse_root(spread))
-    noise = _with_unit_variances((residuals.T * tempered_frequency(ranked.ranks[rows])) @ residuals)
+    first = ranked.vectors(slice(_SIBLINGS_AMONG + _ROOM_FOR_PADDING))
+    rows = np.flatnonzero(first.any(axis=1))[:_SIBLINGS_AMONG]
+    first = unit_rows(first[rows])
+    whitened = Affine.dense(_inverse_root(spread), moments.mean)
+    noise = _with_unit_variances(_noise(first, whitened, _tempered(ranked.ranks[rows])))
     whitening = Affine.dense(_inverse_root(spread + 2 * damping * noise), moments.mean)
 
     # √d makes a value about 1, which is what a classifier's default penalty expects.
@@ -40,17 +45,44 @@ def fit(evidence: Evidence, options: FitOptions) -> Transform:
     return Transform(whitening, stop_rows=evidence.stop_rows(), length_rule=rule)
 
 
-def _sibling_means(units: Doubles, whitened: Doubles) -> Doubles:
-    """For each row, the mean of its nearest others."""
+def _tempered(ranks: Indices) -> Doubles:
+    return frequency_of_rank(ranks) ** 0.75
+
+
+def _unit_moments(ranked: RankedWords) -> Moments:
+    """Of the rows at length 1. Padding weighs nothing."""
+    weights = _tempered(ranked.ranks) * ranked.is_sure
+
+    def sums(part: slice) -> Doubles:
+        values = ranked.vectors(part)
+        lengths, rows = row_lengths(values), np.empty((len(values), 1 + values.shape[1]))
+        rows[:, 0] = np.sqrt(weights[part]) * (lengths > 0)
+        np.multiply(values, (rows[:, 0] / np.where(lengths, lengths, 1))[:, None], out=rows[:, 1:])
+        return rows.T @ rows
+
+    total = sum_over_parts(sums, len(weights), 4 * _ROWS_AT_ONCE)
+    if not total[0, 0]:
+        raise FitError("every vector is zero.")
+    return Moments(total[0, 1:] / total[0, 0], total[1:, 1:] / total[0, 0])
+
+
+def _noise(units: Vectors, whitening: Affine, weights: Doubles) -> Doubles:
+    """The second moment of what sets each row apart from the mean of its nearest others."""
     if len(units) <= _SIBLINGS + 1:
         raise FitError(f"--method hsr-plus needs more than {_SIBLINGS + 1} words.")
-    directions, means = unit_rows(whitened), np.empty_like(units)
+    directions = np.empty_like(units)
     for start in range(0, len(units), _ROWS_AT_ONCE):
-        rows = slice(start, start + _ROWS_AT_ONCE)
-        cosines = directions[rows] @ directions.T
-        np.fill_diagonal(cosines[:, rows], -np.inf)
-        means[rows] = units[cosines.argpartition(-_SIBLINGS)[:, -_SIBLINGS:]].mean(axis=1)
-    return means
+        part = slice(start, start + _ROWS_AT_ONCE)
+        unit_rows(whitening.apply(units[part], directions[part]), directions[part])
+
+    def moment(part: slice) -> Doubles:
+        cosines = directions[part] @ directions.T
+        np.fill_diagonal(cosines[:, part], -np.inf)
+        siblings = units[cosines.argpartition(-_SIBLINGS)[:, -_SIBLINGS:]].mean(axis=1)
+        residuals = (units[part] - siblings) * np.sqrt(weights[part])[:, None]
+        return residuals.T @ residuals
+
+    return sum_over_parts(moment, len(units), _ROWS_AT_ONCE)
 
 
 def _with_unit_variances(covariance: Doubles) -> Doubles:

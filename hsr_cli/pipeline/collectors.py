@@ -171,10 +171,8 @@ class WordSample:
 class MomentSums:
     """The mean and second moment of the rows, in float64. Padding and `skipped` rows weigh 0."""
 
-    def __init__(
-        self, dims: int, weigh: Callable[[Chunk], Doubles] | None = None, *, of_units: bool = False
-    ) -> None:
-        self._dims, self._weigh, self._of_units = dims, weigh, of_units
+    def __init__(self, dims: int, weigh: Callable[[Chunk], Doubles] | None = None) -> None:
+        self._dims, self._weigh = dims, weigh
         self.bytes_per_thread = 8 * dims * dims
         self.restart(np.empty(0, np.int64))
 
@@ -194,7 +192,7 @@ class MomentSums:
         rows = scratch("weighted", np.float64, *values.shape)
         rows[:] = values
         if self._weigh:
-            rows *= (roots / row_lengths(values) if self._of_units else roots)[:, None]
+            rows *= roots[:, None]
         return len(roots), float(roots @ roots), roots @ rows, rows.T @ rows
 
     def add(self, gathered: tuple[int, float, Doubles, Doubles]) -> None:

@@ -137,10 +137,8 @@ class Survey:
             pairs += ((_PUNCTUATION_RANK, key) for key in marks)
         pairs += ((1, key) for key in self._facts.special_keys)
         rank_of_key = {key: rank for rank, key in pairs if rank < RANKED_WORDS}
-        return RankedWords(best.vectors(), best.ranks, rank_of_key)
-
-    def unit_moments(self) -> Moments:
-        return self._found.sums["ranked_words"].moments
+        is_sure = self._facts.unlisted_rows_have_ranks | (best.ranks <= len(ranking.index.keys))
+        return RankedWords(best.vectors, best.ranks, is_sure, rank_of_key)
 
     def moments(self) -> Moments:
         return self._found.sums["moments"].moments

@@ -8,11 +8,9 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from hsr_cli.block import Doubles
 from hsr_cli.errors import FitError, OptionError
-from hsr_cli.formats.embedding import Chunk
 from hsr_cli.methods import METHODS
-from hsr_cli.methods.evidence import RANKED_WORDS, tempered_frequency
+from hsr_cli.methods.evidence import rows_to_rank
 from hsr_cli.methods.projection import MAX_DIMS, PROJECTION_WORDS
 from hsr_cli.options import FitOptions
 from hsr_cli.pipeline.collectors import FrequentRows, ListedRows, MomentSums
@@ -80,8 +78,7 @@ class Plan:
                 facts.content_ranking(), count, dims, spellings
             )
         if "ranked_words" in needs:
-            found.frequent["ranked_words"] = FrequentRows(facts.ranking, RANKED_WORDS, dims)
-            found.sums["ranked_words"] = MomentSums(dims, self._tempered, of_units=True)
+            found.frequent["ranked_words"] = FrequentRows(facts.ranking, rows_to_rank(dims), dims)
         if self._options.dims:
             rows = min(PROJECTION_WORDS, self._reader.source.rows or PROJECTION_WORDS)
             found.frequent["projection"] = FrequentRows(facts.any_ranking, rows, dims)
@@ -90,12 +87,6 @@ class Plan:
         if "moments" in needs:
             found.sums["moments"] = MomentSums(dims)
         return found
-
-    def _tempered(self, chunk: Chunk) -> Doubles:
-        ranking = self.facts.ranking
-        ranks = ranking.ranks(chunk.block.keys, chunk.row_numbers)
-        has_rank = self.facts.unlisted_rows_have_ranks | (ranks <= len(ranking.index.keys))
-        return tempered_frequency(ranks) * has_rank
 
 
 def plan_method(reader: Reader, options: FitOptions, method: str) -> Plan:
