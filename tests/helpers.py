@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 from hsr_cli import cli
+from hsr_cli.system import release_mapped_files
 
 ROOT = Path(__file__).resolve().parent.parent
 SAMPLE = ROOT / "sample_data" / "glove.sample.txt"
@@ -31,6 +32,7 @@ def hsr(*arguments, status=0, input=b"", **process):
         run = subprocess.run([*COMMAND, *arguments], timeout=300, **process)
     else:
         run = _in_process(arguments, input)
+        release_mapped_files()  # as the end of a process would
     run.stderr = run.stderr.decode().replace("\r\n", "\n")
     assert "Traceback" not in run.stderr, run.stderr
     assert run.returncode == status, run.stderr

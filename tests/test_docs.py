@@ -26,7 +26,7 @@ def blocks(name, language):
 @pytest.mark.parametrize("name", cli.hsr.commands)
 def test_every_command_is_documented_and_has_an_example(name):
     assert f"hsr {name} " in page("docs/commands.md")
-    assert f"Example:\n    hsr {name} " in hsr(name, "-h").stdout.decode()
+    assert re.search(rf"Example:\s+hsr {name} ", hsr(name, "-h").stdout.decode())
 
 
 def test_the_option_reference_is_up_to_date():

@@ -2,6 +2,7 @@ import csv
 import functools
 import hashlib
 import http.server
+import shutil
 import threading
 from pathlib import Path
 
@@ -319,8 +320,9 @@ def test_with_no_network_the_message_says_what_to_put_where(monkeypatch):
 def test_the_published_tasks_pass_their_checksums_and_load_whole(
     shared, server, tmp_path, monkeypatch
 ):
-    for folder in (shared / "eval").iterdir():
-        (tmp_path / "site" / folder.name).symlink_to(folder)
+    shutil.copytree(
+        shared / "eval", tmp_path / "site", dirs_exist_ok=True, copy_function=shutil.copyfile
+    )
     monkeypatch.setattr(downloads, "cache_folder", lambda: tmp_path / "cache")
     folder = downloads.DataFolder()
     for entry in CATALOGUE:

@@ -173,12 +173,15 @@ def test_a_model_with_a_changed_byte_is_read_or_refused(tmp_path):
         random.Random(0),
         0,
     )
-    for _ in range(200):
+    for round in range(200):
         damaged = bytearray(data)
         damaged[chance.randrange(chance.choice([92, 6000]))] = chance.choice([0, 1, 127, 255])
         try:
             assert (
-                hsr_cli.denoise_file(save(tmp_path / "in", bytes(damaged)), "out", "cn").rows == 291
+                hsr_cli.denoise_file(
+                    save(tmp_path / f"in{round}", bytes(damaged)), "out", "cn"
+                ).rows
+                == 291
             )
         except hsr_cli.HsrError:
             refused += 1

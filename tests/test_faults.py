@@ -208,8 +208,8 @@ def test_kernels_run_through_numba_where_their_code_cannot_be_loaded(small):
 
 
 def test_a_console_that_cannot_print_the_summarys_signs(small_file):
-    run = hsr("denoise", small_file, "-o", "é", env=os.environ | {"PYTHONIOENCODING": "ascii"})
-    assert " -> \\xe9: " in run.stderr and "alpha 16" in run.stderr
+    run = hsr("denoise", small_file, "-o", "я", env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert " -> \\u044f: " in run.stderr and "alpha 16" in run.stderr
 
 
 def test_real_pipes_carry_every_byte(small):

@@ -255,7 +255,7 @@ def test_info(small, tmp_path):
         "mean_length": pytest.approx(lengths.mean()),
         "max_length": pytest.approx(lengths.max()),
     }
-    assert re.search(rb"rows +301\n", hsr("info", source).stdout)
+    assert re.search(rb"rows +301\s", hsr("info", source).stdout)
 
 
 def test_the_published_quirks(shared):
