@@ -57,7 +57,14 @@ class Keys:
         """With other keys in these rows."""
         if not others:
             return self
-        return Keys.of([others.get(row, key) for row, key in enumerate(self.to_list())])
+        added, rows = Keys.of(list(others.values())), list(others)
+        # Only the keys are copied, since their buffer may hold whole lines.
+        lengths = self.ends - self.starts
+        ends = lengths.cumsum()
+        starts, size = ends - lengths, int(ends[-1])
+        packed = self.data[np.repeat(self.starts - starts, lengths) + np.arange(size)]
+        starts[rows], ends[rows] = size + added.starts, size + added.ends
+        return Keys(np.concatenate([packed, added.data]), starts, ends)
 
     def to_list(self) -> list[bytes]:
         data = self.data.data
@@ -107,7 +114,8 @@ class KeyIndex:
         self.keys = list(dict.fromkeys(map(self._fold, keys)))
         self.places = {key: place for place, key in enumerate(self.keys)}
         # Each slot has the count of keys from the first that falls in it to the last of the list.
-        self._sieve = np.zeros(1 << min(22, len(self.keys).bit_length() + 9), np.int32)
+        bits = len(self.keys).bit_length()
+        self._sieve = np.zeros(1 << min(22, bits + 9, max(19, bits + 5)), np.int32)
         self._sieve[self._slots(Keys.of(self.keys))[::-1]] = np.arange(1, len(self.keys) + 1)
 
     def __contains__(self, key: bytes) -> bool:

@@ -49,7 +49,7 @@ def run_stages(stages: Sequence[Stage], threads: int) -> None:
         deadline = time.monotonic() + _PATIENCE_SECONDS
         for worker in filter(threading.Thread.is_alive, workers):
             worker.join(max(0, deadline - time.monotonic()))
-    if relay.error and not isinstance(relay.error, NoMoreItems):
+    if relay.error:
         raise relay.error
 
 
@@ -86,7 +86,8 @@ class _Relay:
                 self._carry(number)
             except BaseException as error:
                 if self._await_turn(-1, number):
-                    self.error = error
+                    # Kept, the usual ending's traceback would hold every stage's data in a cycle.
+                    self.error = None if isinstance(error, NoMoreItems) else error
                     self.stop()
 
     def _carry(self, number: int) -> None:

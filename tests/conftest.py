@@ -1,3 +1,4 @@
+import gc
 import os
 
 import numpy as np
@@ -7,8 +8,9 @@ from threadpoolctl import threadpool_limits
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _private_cache(tmp_path_factory):
-    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+def _private_cache():
+    gc.freeze()  # Searching spaCy and pandas for cycles, again and again, takes seconds.
+    os.environ["XDG_CACHE_HOME"] = str(ROOT / "build" / "test-cache")
     os.environ["HSR_DATA_URL"] = "http://127.0.0.1:9"  # No test may reach for the network.
     os.environ["PYTHONPATH"] = str(ROOT)
     os.environ["HF_HUB_OFFLINE"] = "1"

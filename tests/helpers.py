@@ -124,7 +124,7 @@ def parse(data, format, dims=None):
         for line in lines:
             fields = line.replace(b"\t", b" ").split(b" ")[-dims:]
             keys.append(line[: -len(b" ".join(fields)) - 1])
-            values.append([float(field) for field in fields])
+            values.append(np.fromiter(map(float, fields), np.float64, dims))
     assert rows in (None, len(keys))
     return keys, np.array(values, np.float32)
 

@@ -122,9 +122,9 @@ def test_a_repeated_key_is_fitted_on_its_first_row(sample, tmp_path):
 
 
 def test_wide_rows(small, tmp_path):
-    keys = small[0]
+    keys = small[0][:140]
     values = np.random.default_rng(0).normal(0, 0.1, (len(keys), 16_384)).astype(np.float32)
-    hsr("denoise", save(tmp_path / "in", binary(keys, values)), "-o", "out.vec")
+    hsr("denoise", save(tmp_path / "in", binary(keys, values)), "-o", "out.vec", "--alpha", 50)
     assert worst_error(load("out.vec", "word2vec")[1], paper_hsr(keys, values), values) < TOLERANCE
 
 

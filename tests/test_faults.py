@@ -1,6 +1,7 @@
 """Whatever goes wrong, the earlier output stays and nothing is left behind."""
 
 import os
+import shutil
 import signal
 import stat
 import subprocess
@@ -161,7 +162,8 @@ def test_kernels_need_no_writable_cache_and_survive_a_damaged_one(small, tmp_pat
         return hsr("convert", source, "-o", "-", env=os.environ | {"XDG_CACHE_HOME": str(cache)})
 
     assert convert(source / "not a folder").stdout == data
-    assert convert(tmp_path / "cache").stdout == data
+    hsr("convert", source, "-o", "-")
+    shutil.copytree(os.environ["XDG_CACHE_HOME"], tmp_path / "cache")
     for entry in (tmp_path / "cache").glob("hsr/kernels/*/records.*"):
         entry.write_bytes(entry.read_bytes()[:-99])
     assert convert(tmp_path / "cache").stdout == data

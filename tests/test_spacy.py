@@ -15,17 +15,21 @@ from spacy.vectors import Vectors
 
 @pytest.fixture(scope="module")
 def pipeline(sample, tmp_path_factory):
-    """As the English md pipelines are: rows in no order, each listed first under a rare word."""
+    """As in English md: rows in no order, each first under a rare word. Three have no word."""
     nlp, order = spacy.blank("en"), np.random.default_rng(0).permutation(2237)
     nlp.add_pipe("sentencizer")
-    nlp.vocab.vectors = Vectors(strings=nlp.vocab.strings, data=sample[1][order], name="test")
+    nlp.vocab.vectors = Vectors(
+        strings=nlp.vocab.strings,
+        data=np.insert(sample[1][order], [0, 900, 2237], 1, axis=0),
+        name="test",
+    )
     for spell in (lambda word: f"{word}qq"), str, str.title:
         for row, place in enumerate(order):
             if (
                 key := nlp.vocab.strings.add(spell(sample[0][place].decode()))
             ) not in nlp.vocab.vectors:
-                nlp.vocab.vectors.add(key, row=row)
-    nlp.vocab.vectors.add(nlp.vocab.strings.add("\n"), row=0)
+                nlp.vocab.vectors.add(key, row=row + 1 + (row >= 900))
+    nlp.vocab.vectors.add(nlp.vocab.strings.add("\n"), row=1)
     nlp.tokenizer.add_special_case("time", [{"ORTH": "ti"}, {"ORTH": "me"}])
     nlp.to_disk(folder := tmp_path_factory.mktemp("spacy") / "pipeline")
     return folder

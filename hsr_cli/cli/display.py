@@ -63,11 +63,12 @@ def run_job(
     is_checked: bool = False,
 ) -> None:
     """Run a job from IN to --output, and report it as the options ask."""
+    from hsr_cli.cli import warm_up
     from hsr_cli.jobs import Job
 
     if given["as_json"]:
         refuse_standard_output("--json", given["output"], model)
-    with progress_bar(given["quiet"]) as progress:
+    with warm_up.alongside(), progress_bar(given["quiet"]) as progress:
         summary = work(Job(given["source"], given["output"], pick(ReadOptions, given), progress))
     warn(summary.input, summary.warnings)
     if given["as_json"]:

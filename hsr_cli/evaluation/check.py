@@ -53,7 +53,9 @@ def fit_checked(
         texts = (task.texts for tasks in suites for task in tasks)
         gathering = Gathering(reader, plan.facts.spelling, texts)
         survey = plan.collect(will_reread=True, others=[gathering.collector] if suites else [])
-        transform, table = survey.fit(method or DEFAULT_METHOD), gathering.table()
+        transform = survey.fit(method or DEFAULT_METHOD)
+        survey.forget_rows()
+        table = gathering.table()
         if not suites or min(each.share_known for each in table.lookups.values()) < _LEAST_COVERAGE:
             return transform, survey, None
         check = _check(suites, table, transform)

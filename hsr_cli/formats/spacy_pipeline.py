@@ -10,14 +10,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.lib.format import write_array_header_1_0
 
-from hsr_cli.block import Indices, Keys, key_bytes
+from hsr_cli.block import Block, Indices, Keys, Vectors, key_bytes
 from hsr_cli.errors import InputError
 from hsr_cli.formats.arrays import ArrayEmbedding, checked_block
 from hsr_cli.formats.embedding import Embedding
 from hsr_cli.formats.folders import is_notice, read_json, require_extra
 from hsr_cli.formats.vocabulary import Further, Vocabulary
-from hsr_cli.formats.writing import MatrixWriter, Target
+from hsr_cli.formats.writing import Target
 from hsr_cli.io.folder import files_in
 from hsr_cli.lexicon.bundled import ranked_english, stop_words
 from hsr_cli.options import ReadOptions
@@ -150,19 +151,37 @@ class _SharedRows(Vocabulary):
         return nlp.tokenizer
 
 
-class _Writer(MatrixWriter):
+class _Writer:
     def __init__(self, words: _SharedRows, target: Target) -> None:
-        super().__init__(target, "float32")
-        self._words, self._target = words, target
+        self._words, self._target, self._shape = (
+            words,
+            target,
+            (len(words.matrix), target.shape.dims),
+        )
+        self._path = target.folder.place_of(_VECTORS)
+        with target.folder.errors(), self._path.open("wb") as file:
+            write_array_header_1_0(
+                file, {"descr": "<f4", "fortran_order": False, "shape": self._shape}
+            )
+
+    def prepare(self, block: Block) -> Vectors:
+        """With zeros for the rows that have no word, up to the next that has."""
+        rows, first, end = self._words.rows, block.origins[0], block.origins[-1] + 1
+        start, stop = rows[first] if first else 0, rows[end] if end < len(rows) else self._shape[0]
+        if stop - start == len(block.values):
+            return block.values
+        values = np.zeros((stop - start, self._shape[1]), np.float32)
+        values[rows[first:end] - start] = block.values
+        return values
+
+    def add(self, prepared: Vectors) -> None:
+        with self._target.folder.errors(), self._path.open("ab") as file:
+            file.write(prepared.data)
 
     def finish(self, rows: int) -> None:
         from spacy.language import DEFAULT_CONFIG
 
         words, folder = self._words, self._target.folder
-        matrix = np.zeros((len(words.matrix), self.values.shape[1]), np.float32)
-        matrix[words.rows] = self.values
-        with folder.errors(), folder.place_of(_VECTORS).open("wb") as file:
-            np.save(file, matrix)
         for name in files_in(words.folder):
             if name != _VECTORS and (
                 is_notice(name) or name.partition("/")[0] in ("vocab", "tokenizer")
@@ -174,7 +193,7 @@ class _Writer(MatrixWriter):
         }
         folder.write(_CONFIG, config.to_str().encode())
         meta = read_json(words.folder / _META, dict)
-        vectors = meta.get("vectors", {}) | {"width": matrix.shape[1]}
+        vectors = meta.get("vectors", {}) | {"width": self._shape[1]}
         carried = {name: meta[name] for name in _CARRIED if name in meta}
         description = "A tokenizer and word vectors, written by hsr."
         folder.write_json(

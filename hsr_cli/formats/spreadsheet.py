@@ -84,13 +84,16 @@ class _Rows(Chunk):
     first_row: int
     lines: Keys
     line_numbers: Indices
+    _keys: Keys | None = None
 
     def __len__(self) -> int:
         return len(self.lines)
 
     @property
     def starts_of_rows(self) -> Keys:  # type: ignore[override]
-        return self._parse(self.lines, self.line_numbers, np.empty((0, 0), np.float32))
+        if self._keys is None:
+            self._keys = self._parse(self.lines, self.line_numbers, np.empty((0, 0), np.float32))
+        return self._keys
 
     def decode(self, rows: Indices | None = None) -> Block:
         dims, lines, numbers = self.source.shape.dims, self.lines, self.line_numbers

@@ -68,6 +68,9 @@ class TextChunk(Chunk):
         kernels.run("parsing.parse_rows", *spans, dims, fields, keys.ends, values, doubts)
         if tabbed := self.source.tab_after_keys:
             doubts[(doubts == 0) & (keys.data[keys.ends] != ord("\t"))] = 1
+        elif len(rows := (doubts == 1).nonzero()[0]):
+            is_whole = 2 * np.count_nonzero(values[rows] == np.rint(values[rows]), axis=1) > dims
+            doubts[rows] = is_whole | text_rows.may_hold_values(keys.take(rows).to_list(), dims)
         for row in doubts.nonzero()[0].tolist():
             line = lines[row]
             try:
@@ -110,8 +113,12 @@ class TextEncoder:
     def encode(self, block: Block) -> memoryview:
         keys, dims = block.keys, block.values.shape[1]
         after_keys = np.full(len(keys), self.separator, np.uint8)
-        for row in keys.rows_holding(b" \t\n"):
-            after_keys[row] = self._separator_after(keys[row], dims)
+        if spaced := keys.rows_holding(b" \t\n"):
+            ends_in_blank = (keys.data[keys.ends - 1] == ord(" ")).nonzero()[0].tolist()
+            digits = np.intersect1d(spaced, keys.rows_holding(b"0123456789")).astype(np.int64)
+            numeric = digits[text_rows.may_hold_values(keys.take(digits).to_list(), dims)].tolist()
+            for row in sorted({*ends_in_blank, *numeric, *keys.rows_holding(b"\t\n")}):
+                after_keys[row] = self._separator_after(keys[row], dims)
         return print_rows(block, after_keys, self.separator, self.digits)
 
     def _separator_after(self, key: bytes, dims: int) -> int:

@@ -8,6 +8,7 @@ import math
 import re
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hsr_cli.block import Vectors
 from hsr_cli.errors import counted, quoted
@@ -15,6 +16,7 @@ from hsr_cli.errors import counted, quoted
 _DECIMAL = re.compile(rb"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?", re.I)
 NUMBER = re.compile(_DECIMAL.pattern + rb"|[-+]?(?:nan|inf|infinity)", re.I)
 _WHOLE_NUMBER = re.compile(rb"[-+]?\d+")
+_FRACTION = re.compile(rb"\d[.eE]|\.\d|\t")
 _FIELD = re.compile(rb"[^ \t]+")
 
 
@@ -71,6 +73,14 @@ def parse_numbers(fields: list[bytes]) -> Vectors:
                 raise BadRow(f"value on {{line}} is too large for float32: {quoted(field)}.")
             raise BadRow(f"non-finite value on {{line}}: {quoted(field)}.")
     return values
+
+
+def may_hold_values(keys: list[bytes], dims: int) -> NDArray[np.bool_]:
+    """False where `values_in_key` surely is, among fractions. It is ten times as quick."""
+    shortest = 2 * max(3, dims - 1)
+    return np.array(
+        [len(key) >= shortest or _FRACTION.search(key) is not None for key in keys], np.bool_
+    )
 
 
 def values_in_key(key: bytes, dims: int, *, whole_numbers: bool = False) -> bool:

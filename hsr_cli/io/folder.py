@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import zlib
 from pathlib import Path
 
 from hsr_cli.errors import InputError, OutputError, os_errors_as
@@ -24,10 +23,12 @@ def files_in(folder: Path) -> list[str]:
 
 def _checksum(path: Path) -> int:
     """Names are not enough: a user may save another model over ours."""
+    from isal.isal_zlib import crc32
+
     total = 0
     with path.open("rb") as file:
         while data := file.read(1 << 20):
-            total = zlib.crc32(data, total)
+            total = crc32(data, total)
     return total
 
 

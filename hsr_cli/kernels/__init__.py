@@ -69,6 +69,15 @@ def _load(kernel: str, kinds: tuple[str, ...], words: int) -> tuple[Callable[...
     return prototype(compiled.address), compiled
 
 
+def start_cache() -> bool:
+    """Make the cache's folder, and say whether it is new."""
+    try:
+        _cache_folder().mkdir(mode=0o700, parents=True)
+    except Exception:  # It is there, or this system can keep no machine code.
+        return False
+    return True
+
+
 def _compiler() -> Any:
     require_room(COMPILER)
     from hsr_cli.kernels import compiler

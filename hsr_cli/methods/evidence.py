@@ -36,7 +36,7 @@ class RankedWords:
 
 def rows_to_rank(dims: int) -> int:
     """On GloVe, 30,000 rows score as all 343,000 do. Wide rows are fewer, to bound memory."""
-    return min(30_000, max(RANKED_WORDS, 12_000_000 // dims))
+    return min(30_000, max(RANKED_WORDS, 10_000_000 // dims))
 
 
 @dataclass(frozen=True)

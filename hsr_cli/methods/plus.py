@@ -5,9 +5,9 @@ docs/methods.md has the five lines of mathematics, and what each part is worth.
 
 import numpy as np
 
-from hsr_cli.block import Doubles, Indices, Vectors
+from hsr_cli.block import Doubles, Indices
 from hsr_cli.errors import FitError
-from hsr_cli.geometry import row_lengths, unit_rows
+from hsr_cli.geometry import row_lengths, unit_rows, zero_rows
 from hsr_cli.lexicon.order import frequency_of_rank
 from hsr_cli.methods.evidence import RANKED_WORDS, Evidence, Moments, RankedWords
 from hsr_cli.methods.regression import ridge_residual
@@ -17,9 +17,8 @@ from hsr_cli.workers import sum_over_parts
 
 _SIBLINGS_AMONG = 5000
 _SIBLINGS = 8
-_ROOM_FOR_PADDING = 1000
 _UNIT_ALPHA = 2.0  # what --alpha auto gives for unit vectors
-_ROWS_AT_ONCE = 250
+_ROWS_AT_ONCE = 200
 
 
 def fit(evidence: Evidence, options: FitOptions) -> Transform:
@@ -30,11 +29,8 @@ def fit(evidence: Evidence, options: FitOptions) -> Transform:
     spread = _with_unit_variances(moments.rescaling(moments.spectrum[0]))
     spread += damping**2 * np.eye(dims)
 
-    first = ranked.vectors(slice(_SIBLINGS_AMONG + _ROOM_FOR_PADDING))
-    rows = np.flatnonzero(first.any(axis=1))[:_SIBLINGS_AMONG]
-    first = unit_rows(first[rows])
-    whitened = Affine.dense(_inverse_root(spread), moments.mean)
-    noise = _with_unit_variances(_noise(first, whitened, _tempered(ranked.ranks[rows])))
+    noise = _noise(ranked, Affine.dense(_inverse_root(spread), moments.mean))
+    noise = _with_unit_variances(noise)
     whitening = Affine.dense(_inverse_root(spread + 2 * damping * noise), moments.mean)
 
     # √d makes a value about 1, which is what a classifier's default penalty expects.
@@ -60,14 +56,18 @@ def _unit_moments(ranked: RankedWords) -> Moments:
         np.multiply(values, (rows[:, 0] / np.where(lengths, lengths, 1))[:, None], out=rows[:, 1:])
         return rows.T @ rows
 
-    total = sum_over_parts(sums, len(weights), 4 * _ROWS_AT_ONCE)
+    total = sum_over_parts(sums, len(weights), 3 * _ROWS_AT_ONCE)
     if not total[0, 0]:
         raise FitError("every vector is zero.")
     return Moments(total[0, 1:] / total[0, 0], total[1:, 1:] / total[0, 0])
 
 
-def _noise(units: Vectors, whitening: Affine, weights: Doubles) -> Doubles:
+def _noise(ranked: RankedWords, whitening: Affine) -> Doubles:
     """The second moment of what sets each row apart from the mean of its nearest others."""
+    units = ranked.vectors(slice(_SIBLINGS_AMONG))
+    units, weights = unit_rows(units, units), _tempered(ranked.ranks[:_SIBLINGS_AMONG])
+    if len(padding := zero_rows(units)):
+        units, weights = np.delete(units, padding, axis=0), np.delete(weights, padding)
     if len(units) <= _SIBLINGS + 1:
         raise FitError(f"--method hsr-plus needs more than {_SIBLINGS + 1} words.")
     directions = np.empty_like(units)
@@ -78,8 +78,9 @@ def _noise(units: Vectors, whitening: Affine, weights: Doubles) -> Doubles:
     def moment(part: slice) -> Doubles:
         cosines = directions[part] @ directions.T
         np.fill_diagonal(cosines[:, part], -np.inf)
-        siblings = units[cosines.argpartition(-_SIBLINGS)[:, -_SIBLINGS:]].mean(axis=1)
-        residuals = (units[part] - siblings) * np.sqrt(weights[part])[:, None]
+        siblings = sum(units[rows] for rows in cosines.argpartition(-_SIBLINGS)[:, -_SIBLINGS:].T)
+        residuals = units[part] - siblings / _SIBLINGS
+        residuals *= np.sqrt(weights[part], dtype=np.float32)[:, None]
         return residuals.T @ residuals
 
     return sum_over_parts(moment, len(units), _ROWS_AT_ONCE)

@@ -63,6 +63,10 @@ class Survey:
             fitted = replace(fitted, projection=projection.fit(self._denoised(fitted), dims))
         return replace(fitted, kept_keys=self._facts.kept_keys)
 
+    def forget_rows(self) -> None:
+        """After the last fit, since they can take more memory than all the rest."""
+        self._found.frequent.clear()
+
     def _denoised(self, fitted: Transform) -> Iterator[tuple[Vectors, Doubles]]:
         """The frequent rows and their weights, a part at a time."""
         frequent = self._found.frequent["projection"]

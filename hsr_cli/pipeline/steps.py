@@ -9,7 +9,7 @@ import numpy as np
 from hsr_cli.block import Block, KeyIndex, Vectors
 from hsr_cli.errors import InputError, ModelError, OutputError, quoted
 from hsr_cli.formats.embedding import Shape
-from hsr_cli.geometry import first_non_finite_row
+from hsr_cli.geometry import first_non_finite_row, row_lengths
 from hsr_cli.scratch import scratch
 from hsr_cli.transform import Transform
 
@@ -77,8 +77,11 @@ class Cast:
         # Whole numbers need one scale for all rows, so their writer makes them.
         if self.dtype == block.values.dtype or np.dtype(self.dtype).kind != "f":
             return block
-        limits = np.finfo(self.dtype)
-        largest = np.maximum(block.values.max(axis=1), -block.values.min(axis=1))
+        limits, lengths = np.finfo(self.dtype), row_lengths(block.values)
+        # A row's length bounds its largest value, and is quicker to find.
+        is_safe = (lengths < limits.max) & (lengths > limits.tiny * block.values.shape[1])
+        largest = np.ones(len(lengths))
+        largest[~is_safe] = np.abs(block.values[~is_safe]).max(axis=1)
         with np.errstate(over="ignore"):
             stored = largest.astype(self.dtype)
         for row in (np.isinf(stored) | ((stored == 0) & (largest > 0))).nonzero()[0]:
