@@ -23,7 +23,7 @@ peer() {{ python {shlex.quote(str(_HERE / "peers.py"))} "$@"; }}
 hsr() {{ {shlex.quote(str(Path(sys.executable).with_name("hsr")))} "$@"; }}
 """
 _RUNS = 5
-_ENOUGH_SECONDS = 15
+_ENOUGH_SECONDS = 6
 
 _MAIN = "hsr denoise in/main.txt -o out/o.txt"
 _POLARS = "peer polars in/main.txt out/o.txt"

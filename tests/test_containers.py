@@ -27,7 +27,7 @@ def zipped(members):
 @pytest.fixture(scope="module")
 def plain():
     """Two blocks' worth."""
-    return b"".join(SAMPLE.read_bytes().splitlines(keepends=True)[:1000])
+    return b"".join(SAMPLE.read_bytes().splitlines(keepends=True)[:900])
 
 
 @pytest.fixture(scope="module")

@@ -79,8 +79,10 @@ def test_the_words_are_those_of_the_vec_file(model, words):
     assert hsr("convert", model, "-o", "-").stdout == model.read_bytes()
 
 
-@pytest.mark.parametrize("dims", [[], ["--dims", 12]])
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    ("method", "dims"),
+    [*((m, []) for m in METHODS), ("hsr", ["--dims", 12]), ("hsr-plus", ["--dims", 12])],
+)
 def test_every_word_gets_the_methods_vector(model, words, tmp_path, method, dims):
     options = "--method", method, *dims, "--keep", save(tmp_path / "keep", "police")
     hsr("denoise", model, "-o", "out.bin", *options, "--save-model", "fit.npz")

@@ -19,7 +19,7 @@ TEXTS = [
     [*line.lower().split(), "naïve"]
     for line in Path(datapath("lee_background.cor")).read_text().splitlines()
 ]
-SMALL = {"vector_size": 12, "workers": 1, "epochs": 2}
+SMALL = {"vector_size": 12, "workers": 1, "epochs": 2, "min_count": 10}
 UNSEEN = ["governmental", "naïveté", "terrorise"]
 
 

@@ -136,3 +136,11 @@ def test_identical_rows_are_refused(small, tmp_path, method):
 def test_a_methods_limit_on_dimensions(small, tmp_path):
     source = save(tmp_path / "in", binary(small[0], np.ones((300, 4097))))
     assert "at most 4096" in refusal("denoise", source, "-o", "out", "--method", "cn")
+
+
+def test_hsr_plus_samples_the_rare_words_of_a_large_table(sample):
+    rare = np.random.default_rng(0).normal(0, 0.3, (90_000, 8)) + np.linspace(0, 1, 90_000)[:, None]
+    keys = [*sample[0], *(b"rare%d" % n for n in range(len(rare)))]
+    values = np.vstack([sample[1][:, :8], rare])
+    found = hsr_cli.fit(keys, values, "hsr-plus").apply(keys[:999], values[:999])
+    assert worst_error(found, references.hsr_plus(keys, values)[:999]) < 0.03

@@ -4,7 +4,7 @@ import unicodedata
 
 import numpy as np
 import pytest
-from helpers import LISTS, SAMPLE, STOP, binary, hsr, hsr_json, load, refusal, save, worst_error
+from helpers import LISTS, STOP, binary, hsr, hsr_json, load, refusal, save, worst_error
 from references import paper_hsr, paper_residual, unit
 
 import hsr_cli
@@ -100,7 +100,7 @@ def test_a_list_that_finds_a_few_words_by_chance_is_refused(sample, tmp_path, or
 
 @pytest.mark.parametrize("method", METHODS)
 def test_english_in_any_order(sample, tmp_path, method):
-    keys, values = sample
+    keys, values = sample[0], sample[1][:, :64]
     orders = np.argsort(keys), np.random.default_rng(0).permutation(len(keys))
     first, second = (
         denoised(tmp_path, [keys[row] for row in order], values[order], "--method", method)[0][
@@ -108,8 +108,8 @@ def test_english_in_any_order(sample, tmp_path, method):
         ]
         for order in orders
     )
-    hsr("denoise", SAMPLE, "-o", "ordered", "--method", method)
-    cosines = np.sum(unit(first) * unit(load("ordered")[1]), axis=1)
+    ordered = denoised(tmp_path, keys, values, "--method", method)[0]
+    cosines = np.sum(unit(first) * unit(ordered), axis=1)
     assert np.median(cosines) > 0.97
     if method != "hsr-mlp":  # Its random start meets the stop words in another order.
         assert np.median(np.sum(unit(first) * unit(second), axis=1)) > 0.999

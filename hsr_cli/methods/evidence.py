@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from hsr_cli.block import Doubles, Indices, Vectors
 from hsr_cli.errors import FitError
+from hsr_cli.geometry import row_lengths
+from hsr_cli.lexicon.order import frequency_of_rank
 from hsr_cli.stop_rows import StopRows
 
 RANKED_WORDS = 10_000
@@ -31,11 +33,24 @@ class RankedWords:
     vectors: Callable[[slice], Vectors]
     ranks: Indices
     is_sure: NDArray[np.bool_]  # whether the rank is more than the row's place in a sorted file
+    rest: Doubles | float  # the `unit_sums` of all rarer words, by tempered frequency
     rank_of_key: dict[bytes, int]  # all below RANKED_WORDS, with any that only a list has
 
 
+def tempered_frequency(ranks: Indices) -> Doubles:
+    return frequency_of_rank(ranks) ** 0.75
+
+
+def unit_sums(values: Vectors, weights: Doubles) -> Doubles:
+    """Σ w·aᵀa, where a is 1 and then the row at length 1. Padding weighs nothing."""
+    lengths, rows = row_lengths(values), np.empty((len(values), 1 + values.shape[1]))
+    rows[:, 0] = np.sqrt(weights) * (lengths > 0)
+    np.multiply(values, (rows[:, 0] / np.where(lengths, lengths, 1))[:, None], out=rows[:, 1:])
+    return rows.T @ rows
+
+
 def rows_to_rank(dims: int) -> int:
-    """On GloVe, 30,000 rows score as all 343,000 do. Wide rows are fewer, to bound memory."""
+    """So many are held whole, and the others sampled. Wide rows are fewer, to bound memory."""
     return min(30_000, max(RANKED_WORDS, 10_000_000 // dims))
 
 

@@ -5,11 +5,17 @@ docs/methods.md has the five lines of mathematics, and what each part is worth.
 
 import numpy as np
 
-from hsr_cli.block import Doubles, Indices
+from hsr_cli.block import Doubles
 from hsr_cli.errors import FitError
-from hsr_cli.geometry import row_lengths, unit_rows, zero_rows
-from hsr_cli.lexicon.order import frequency_of_rank
-from hsr_cli.methods.evidence import RANKED_WORDS, Evidence, Moments, RankedWords
+from hsr_cli.geometry import unit_rows, zero_rows
+from hsr_cli.methods.evidence import (
+    RANKED_WORDS,
+    Evidence,
+    Moments,
+    RankedWords,
+    tempered_frequency,
+    unit_sums,
+)
 from hsr_cli.methods.regression import ridge_residual
 from hsr_cli.options import FitOptions
 from hsr_cli.transform import Affine, LengthRule, Transform
@@ -41,22 +47,13 @@ def fit(evidence: Evidence, options: FitOptions) -> Transform:
     return Transform(whitening, stop_rows=evidence.stop_rows(), length_rule=rule)
 
 
-def _tempered(ranks: Indices) -> Doubles:
-    return frequency_of_rank(ranks) ** 0.75
-
-
 def _unit_moments(ranked: RankedWords) -> Moments:
-    """Of the rows at length 1. Padding weighs nothing."""
-    weights = _tempered(ranked.ranks) * ranked.is_sure
+    """Of the rows at length 1."""
+    weights = tempered_frequency(ranked.ranks) * ranked.is_sure
 
-    def sums(part: slice) -> Doubles:
-        values = ranked.vectors(part)
-        lengths, rows = row_lengths(values), np.empty((len(values), 1 + values.shape[1]))
-        rows[:, 0] = np.sqrt(weights[part]) * (lengths > 0)
-        np.multiply(values, (rows[:, 0] / np.where(lengths, lengths, 1))[:, None], out=rows[:, 1:])
-        return rows.T @ rows
-
-    total = sum_over_parts(sums, len(weights), 3 * _ROWS_AT_ONCE)
+    total = ranked.rest + sum_over_parts(
+        lambda part: unit_sums(ranked.vectors(part), weights[part]), len(weights), 3 * _ROWS_AT_ONCE
+    )
     if not total[0, 0]:
         raise FitError("every vector is zero.")
     return Moments(total[0, 1:] / total[0, 0], total[1:, 1:] / total[0, 0])
@@ -65,7 +62,7 @@ def _unit_moments(ranked: RankedWords) -> Moments:
 def _noise(ranked: RankedWords, whitening: Affine) -> Doubles:
     """The second moment of what sets each row apart from the mean of its nearest others."""
     units = ranked.vectors(slice(_SIBLINGS_AMONG))
-    units, weights = unit_rows(units, units), _tempered(ranked.ranks[:_SIBLINGS_AMONG])
+    units, weights = unit_rows(units, units), tempered_frequency(ranked.ranks[:_SIBLINGS_AMONG])
     if len(padding := zero_rows(units)):
         units, weights = np.delete(units, padding, axis=0), np.delete(weights, padding)
     if len(units) <= _SIBLINGS + 1:

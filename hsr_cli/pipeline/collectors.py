@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,7 @@ from hsr_cli.geometry import row_lengths, zero_rows
 from hsr_cli.lexicon.language import Signs
 from hsr_cli.lexicon.order import NO_RANK, Ranking
 from hsr_cli.lexicon.spelling import Spelling
-from hsr_cli.methods.evidence import Moments
+from hsr_cli.methods.evidence import Moments, tempered_frequency, unit_sums
 from hsr_cli.scratch import scratch
 
 KeyedRows = tuple[list[bytes], Vectors]
@@ -145,6 +146,30 @@ class FrequentRows:
 
     def vectors(self, part: slice = slice(None)) -> Vectors:
         return self._values[self._slots[part]]
+
+
+class RareSums:
+    """The `unit_sums` of the rows past a rank, from a sample that their keys' hashes choose."""
+
+    _ONE_IN = 16
+
+    def __init__(self, ranking: Ranking, past_rank: int) -> None:
+        self._ranking, self._past_rank = ranking, past_rank
+        self.total: Any = 0.0
+
+    def gather(self, chunk: Chunk) -> Any:
+        rows = (chunk.starts_of_rows.loose_hashes() % self._ONE_IN == 0).nonzero()[0]
+        if not len(rows):
+            return 0.0
+        block = chunk.decode(rows)
+        ranks = self._ranking.ranks(block.keys, chunk.first_row + rows)
+        is_rare = (ranks > self._past_rank) & (ranks < NO_RANK)
+        if not is_rare.any():
+            return 0.0
+        return unit_sums(block.values[is_rare], self._ONE_IN * tempered_frequency(ranks[is_rare]))
+
+    def add(self, gathered: Any) -> None:
+        self.total += gathered
 
 
 class WordSample:

@@ -15,7 +15,7 @@ from hsr_cli.lexicon.order import Lottery, frequency_of_rank
 from hsr_cli.methods import CONTENT_WORDS, METHODS, Need, projection
 from hsr_cli.methods.evidence import RANKED_WORDS, Moments, Predictors, RankedWords
 from hsr_cli.options import FitOptions
-from hsr_cli.pipeline.collectors import Duplicates, FrequentRows, ListedRows, MomentSums
+from hsr_cli.pipeline.collectors import Duplicates, FrequentRows, ListedRows, MomentSums, RareSums
 from hsr_cli.pipeline.word_facts import WordFacts
 from hsr_cli.stop_rows import StopRows, Witnesses
 from hsr_cli.transform import Settings, Transform
@@ -32,6 +32,7 @@ class Findings:
 
     stop: ListedRows | None = None  # in any case
     kept: ListedRows | None = None
+    rare: RareSums | None = None
     frequent: dict[Need, FrequentRows] = field(default_factory=dict)
     sums: dict[Need, MomentSums] = field(default_factory=dict)
     duplicates: Duplicates = field(default_factory=Duplicates)
@@ -142,7 +143,11 @@ class Survey:
         pairs += ((1, key) for key in self._facts.special_keys)
         rank_of_key = {key: rank for rank, key in pairs if rank < RANKED_WORDS}
         is_sure = self._facts.unlisted_rows_have_ranks | (best.ranks <= len(ranking.index.keys))
-        return RankedWords(best.vectors, best.ranks, is_sure, rank_of_key)
+        # Under a list of far more words than the file has, the held rows are the rare ones too.
+        rare = self._found.rare if best.ranks[-1] < 2 * len(best.ranks) else None
+        return RankedWords(
+            best.vectors, best.ranks, is_sure, rare.total if rare else 0.0, rank_of_key
+        )
 
     def moments(self) -> Moments:
         return self._found.sums["moments"].moments

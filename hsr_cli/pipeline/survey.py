@@ -13,7 +13,7 @@ from hsr_cli.methods import METHODS
 from hsr_cli.methods.evidence import rows_to_rank
 from hsr_cli.methods.projection import MAX_DIMS, PROJECTION_WORDS
 from hsr_cli.options import FitOptions
-from hsr_cli.pipeline.collectors import FrequentRows, ListedRows, MomentSums
+from hsr_cli.pipeline.collectors import FrequentRows, ListedRows, MomentSums, RareSums
 from hsr_cli.pipeline.fitting import Findings, Survey
 from hsr_cli.pipeline.passes import Collector, Reader
 from hsr_cli.pipeline.word_facts import WordFacts
@@ -52,7 +52,7 @@ class Plan:
         found = self._collectors()
         sums = list(found.sums.values())
         collectors: list[Collector] = [*found.frequent.values(), *sums, *others]
-        collectors += filter(None, [found.stop, found.kept])
+        collectors += filter(None, [found.stop, found.kept, found.rare])
         if sums or not will_reread:
             collectors.append(found.duplicates)
         idle = self._reader.source.vocabulary.idle_rows
@@ -79,6 +79,8 @@ class Plan:
             )
         if "ranked_words" in needs:
             found.frequent["ranked_words"] = FrequentRows(facts.ranking, rows_to_rank(dims), dims)
+            if facts.unlisted_rows_have_ranks:
+                found.rare = RareSums(facts.ranking, rows_to_rank(dims))
         if self._options.dims:
             rows = min(PROJECTION_WORDS, self._reader.source.rows or PROJECTION_WORDS)
             found.frequent["projection"] = FrequentRows(facts.any_ranking, rows, dims)
