@@ -9,7 +9,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -23,7 +22,8 @@ peer() {{ python {shlex.quote(str(_HERE / "peers.py"))} "$@"; }}
 hsr() {{ {shlex.quote(str(Path(sys.executable).with_name("hsr")))} "$@"; }}
 """
 _RUNS = 5
-_ENOUGH_SECONDS = 6
+_ENOUGH_SECONDS = 10
+_VERY_SLOW_SECONDS = 60
 
 _MAIN = "hsr denoise in/main.txt -o out/o.txt"
 _POLARS = "peer polars in/main.txt out/o.txt"
@@ -255,15 +255,18 @@ def _run_once(command, folder):
     return seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
-@cache
-def measure(command, folder):
-    """The median after a warm-up, which a very slow command does without."""
-    runs = [_run_once(command, folder)]
-    if runs[0][0] < _ENOUGH_SECONDS:
-        runs = []
-        while len(runs) < _RUNS and sum(seconds for seconds, _ in runs) < _ENOUGH_SECONDS:
-            runs.append(_run_once(command, folder))
-    return statistics.median(seconds for seconds, _ in runs), max(peak for _, peak in runs)
+def measure(commands, folder):
+    """They take turns, so that a slow spell of the machine falls on both.
+
+    Each gets the median after a warm-up, which a very slow command does without.
+    """
+    warm_ups = [_run_once(command, folder) for command in commands]
+    runs = [[first] if first[0] > _VERY_SLOW_SECONDS else [] for first in warm_ups]
+    for _ in range(_RUNS):
+        for command, done in zip(commands, runs, strict=True):
+            if sum(seconds for seconds, _ in done) < _ENOUGH_SECONDS:
+                done.append(_run_once(command, folder))
+    return [(statistics.median(s for s, _ in done), max(peak for _, peak in done)) for done in runs]
 
 
 def _gzip_size(folder):
@@ -303,7 +306,7 @@ def main(embedding, only, folder, data_dir):
                 [*make, *re.findall(r"in/(\S+)", f"{command} {peer_command}")], check=True
             )
             os.sync()
-            ours, theirs = measure(command, folder), measure(peer_command, folder)
+            ours, theirs = measure([command, peer_command], folder)
             row = "| {} | {:.2f} | {:.0f} | {} | {:.2f} | {:.0f} | {:.2f} |"
             print(row.format(work, *ours, peer, *theirs, theirs[0] / ours[0]), flush=True)
         if any("gzip to gzip" in case[0] for case in cases):

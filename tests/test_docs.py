@@ -6,13 +6,18 @@ import sys
 from pathlib import Path
 
 import pytest
+from gensim.models import KeyedVectors
 from helpers import ROOT, SAMPLE, hsr, load, posix_only, worst_error
 
 from hsr_cli import cli
 from hsr_cli.evaluation.suites import SUITE_NAMES
 from hsr_cli.methods import METHODS
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "benchmarks" / "reproduction.md",
+    *sorted((ROOT / "docs").glob("*.md")),
+]
 
 
 def page(name):
@@ -64,10 +69,11 @@ def hsr_on_path(monkeypatch):
 def test_the_readmes_makefile_has_nothing_to_do_the_second_time(small_file):
     Path("Makefile").write_text(blocks("README.md", "make")[0])
     Path("vectors").mkdir()
-    for name in "a.txt", "b.txt":
-        shutil.copy(small_file, Path("vectors", name))
+    shutil.copy(small_file, "vectors/a.txt")
+    hsr("convert", small_file, "-o", "vectors/c.npy")  # Its keys are in c.keys.txt.
+    KeyedVectors.load_word2vec_format(small_file, no_header=True).save("vectors/b.kv", sep_limit=1)
     subprocess.run(["make", "-j2"], check=True)
-    assert sorted(path.name for path in Path("denoised").iterdir()) == ["a.txt", "b.txt"]
+    assert sorted(path.name for path in Path("denoised").iterdir()) == ["a.txt", "b.kv"]
     assert subprocess.run(["make", "--question"]).returncode == 0
 
 

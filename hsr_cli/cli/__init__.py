@@ -27,7 +27,7 @@ from hsr_cli.version import __version__
 )
 @click.version_option(__version__, prog_name="hsr")
 def hsr() -> None:
-    """Make word-embedding files better with Half-Sibling Regression.
+    """Make word embeddings better for search, matching and classification.
 
     \b
     Example:

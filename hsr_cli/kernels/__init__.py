@@ -37,7 +37,7 @@ def run(kernel: str, *arguments: NDArray[Any] | int) -> int:
         if isinstance(argument, np.ndarray):
             if not argument.flags.c_contiguous:
                 raise ValueError(f"{kernel} takes contiguous arrays")
-            kinds.append(argument.dtype.name)
+            kinds.append(_name_of(argument.dtype))
             words += [argument.ctypes.data, argument.size]
         else:
             kinds.append("int")
@@ -45,6 +45,12 @@ def run(kernel: str, *arguments: NDArray[Any] | int) -> int:
     with _loading:
         function, _owner = _load(kernel, tuple(kinds), len(words))
     return function(*words)
+
+
+@functools.cache
+def _name_of(dtype: np.dtype[Any]) -> str:
+    """numpy works it out in Python each time."""
+    return dtype.name
 
 
 @functools.cache

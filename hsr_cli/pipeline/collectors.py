@@ -121,12 +121,15 @@ class FrequentRows:
         if not new:
             return
         rows, count = np.array(list(new.values())), len(self._ranks)
-        is_kept = np.zeros(count + len(rows), np.bool_)
-        is_kept[np.r_[self._ranks, ranks[rows]].argsort(kind="stable")[:count]] = True
-        slots, rows = (~is_kept[:count]).nonzero()[0], rows[is_kept[count:]]
+        if (used := len(self._slot_of_key)) + len(rows) <= count:
+            slots = np.arange(used, used + len(rows))
+        else:
+            is_kept = np.zeros(count + len(rows), np.bool_)
+            is_kept[np.r_[self._ranks, ranks[rows]].argsort(kind="stable")[:count]] = True
+            slots, rows = (~is_kept[:count]).nonzero()[0], rows[is_kept[count:]]
+        for slot in slots[self._ranks[slots] != NO_RANK].tolist():
+            del self._slot_of_key[self._keys[slot]]
         for slot, row in zip(slots.tolist(), rows.tolist(), strict=True):
-            if self._ranks[slot] != NO_RANK:
-                del self._slot_of_key[self._keys[slot]]
             self._keys[slot], self._slot_of_key[keys[row]] = keys[row], slot
         self._ranks[slots], self._values[slots] = ranks[rows], values[rows]
         self._worst = int(self._ranks.max())

@@ -1,0 +1,86 @@
+"""Each section of docs/recipes.md, run on the sample in the form that it asks for."""
+
+import os
+import re
+import shlex
+import shutil
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from gensim.models import FastText
+from gensim.models.fasttext import save_facebook_model
+from gensim.test.utils import datapath
+from helpers import ROOT, SAMPLE, hsr, load, save, worst_error
+
+import hsr_cli
+
+SECTIONS = (ROOT / "docs" / "recipes.md").read_text("utf-8").split("\n## ")[1:]
+
+
+def run(title):
+    (section,), names = (section for section in SECTIONS if section.startswith(title)), {}
+    shutil.copy(SAMPLE, "glove.txt")
+    for language, code in re.findall(r"```(\w+)\n(.*?)```", section, re.DOTALL):
+        if language == "python":
+            exec(code, names)
+        else:
+            for line in code.splitlines():
+                hsr(*shlex.split(line)[1:])
+    return names
+
+
+def test_every_section_has_its_test():
+    assert len(re.findall(r'run\("\w', Path(__file__).read_text())) == len(SECTIONS)
+
+
+def test_pytorch(sample):
+    with zipfile.ZipFile("glove.840B.300d.zip", "w") as archive:
+        archive.write(SAMPLE, "glove.840B.300d.txt")
+    save(Path("words.txt"), "<pad>\nwater\n")
+    weights = run("A PyTorch")["weights"]
+    expected = hsr_cli.fit(*sample).apply(["water"], sample[1][[sample[0].index(b"water")]])
+    assert not weights[0].any() and np.allclose(weights[1:], expected, atol=1e-5)
+
+
+def test_smaller(sample):
+    run("A smaller")
+    assert 6 * np.load("small.npy").nbytes == sample[1].nbytes
+
+
+def test_fasttext():
+    texts = [line.split() for line in Path(datapath("lee_background.cor")).read_text().splitlines()]
+    save_facebook_model(FastText(texts, vector_size=8, bucket=999, epochs=1), "cc.es.300.bin")
+    hsr("convert", "cc.es.300.bin", "-o", "cc.es.300.bin.gz")
+    assert np.linalg.norm(run("fastText")["unseen"]) > 0.1
+
+
+def test_spacy(sample):
+    spacy = pytest.importorskip("spacy", exc_type=ImportError)
+    nlp = spacy.blank("en")
+    keys = [nlp.vocab.strings.add(key.decode()) for key in sample[0]]
+    nlp.vocab.vectors = spacy.vectors.Vectors(strings=nlp.vocab.strings, data=sample[1], keys=keys)
+    nlp.to_disk("en_core_web_md")
+    assert 0 < run("spaCy")["likeness"] < nlp("The king has money").similarity(nlp("A rich queen"))
+
+
+def test_static():
+    pytest.importorskip("model2vec", exc_type=ImportError)
+    hsr("convert", SAMPLE, "-o", "minilm-static", "--to", "static")
+    assert [vectors.shape for vectors in run("model2vec")["encoded"]] == [(2, 300), (2, 100)]
+
+
+def test_own_texts(sample):
+    hsr("convert", SAMPLE, "-o", "german.vec")
+    shutil.copy(datapath("lee_background.cor"), "my.txt")
+    run("Choosing")
+    assert worst_error(load("best.vec", "word2vec")[1], sample[1]) > 0.1 and os.path.exists(
+        "best.html"
+    )
+
+
+def test_dask(sample):
+    found = run("A saved model")["denoised"]
+    assert [key.encode() for key in found] == sample[0]
+    assert worst_error(np.array([*found.values()]), hsr_cli.load("glove.npz").apply(*sample)) < 1e-4
