@@ -164,6 +164,10 @@ def test_names_above_whole_numbers_and_a_quote_with_no_names(frame, tmp_path):
         assert KeyedVectors.load("out.kv").index_to_key == list(frame.index)
 
 
+def test_a_damaged_first_value_is_no_columns_name(tmp_path):
+    assert "line 1" in refusal("info", save(tmp_path / "in", "a,0.5x\nb,0.25\nc,0.75\n"))
+
+
 def test_whole_numbers_that_count_up_are_still_values(tmp_path):
     data = b"a 0 1 2 3\nb 4 5 6 7\n"
     hsr("convert", save(tmp_path / "in", data), "-o", "out")

@@ -213,6 +213,8 @@ def test_other_models_are_refused(make, name, content, cause):
 
 def test_without_the_extra_the_message_says_how_to_install_it(make, monkeypatch):
     make()
+    monkeypatch.setattr("tokenizers.__version__", "1.0.1")
+    assert "tokenizers below version 1" in refusal("info", "in")
     monkeypatch.setitem(sys.modules, "tokenizers", None)
     assert "pip install '.[static]'" in refusal("info", "in")
     assert "hsr-cli[static]" in refusal("convert", SAMPLE, "-o", "out", "--to", "static")

@@ -12,6 +12,7 @@ from hsr_cli.formats.sample import ROWS_SAMPLED, Sample
 from hsr_cli.formats.text_rows import NUMBER
 
 _SEPARATORS = ";\t|, "  # Semicolons and tabs come first, since their files may have decimal commas.
+_LIKE_NUMBER = re.compile(r"[-+]?\d*[.,]\d|[-+]\d")
 _LINES_SAMPLED = 3 * ROWS_SAMPLED
 
 
@@ -111,13 +112,16 @@ def _has_fraction(cells: list[str]) -> bool:
 
 def _are_names(cells: list[str], dims: int, below: list[str]) -> bool:
     """Words, or 0 1 2 … where no vector would be that."""
-    if not dims <= len(cells) <= dims + 2:
+    if not dims <= len(cells) <= dims + 2 or cells[0].startswith('"'):  # That quote is open.
         return False
     last = [cell.strip() for cell in cells[-dims:]]
     if _count_up(last):
         is_unkeyed = len(cells) == dims or (not cells[0] and dims > 1)
         return is_unkeyed or (dims > 2 and bool(below) and not _count_up(below[-dims:]))
-    return len(set(last)) == dims and not any(NUMBER.fullmatch(as_number(cell)) for cell in last)
+    are_damaged = any(
+        _LIKE_NUMBER.match(cell) or NUMBER.fullmatch(as_number(cell)) for cell in last
+    )
+    return len(set(last)) == dims and not are_damaged
 
 
 def _count_up(cells: list[str]) -> bool:

@@ -3,11 +3,15 @@
 import importlib
 import importlib.util
 import json
+import math
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from hsr_cli.errors import InputError, os_errors_as
+
+_FIRST_UNSUITED = {"tokenizers": 1}  # Another package may have brought it in.
 
 
 def find_folder(path: str) -> Path | None:
@@ -40,11 +44,13 @@ def is_notice(name: str) -> bool:
 
 def require_extra(extra: str, name: str, *modules: str) -> None:
     for module in modules:
-        try:
-            importlib.import_module(module)
-        except ModuleNotFoundError as error:
-            raise InputError(
-                f"{name}: this needs {module}. Install hsr-cli[{extra}], as with "
-                f"`pip install '.[{extra}]'` in a clone of hsr, or "
-                f"`pip install {' '.join(modules)}`."
-            ) from error
+        lacking = module
+        with suppress(ModuleNotFoundError):
+            major = importlib.import_module(module).__version__.partition(".")[0]
+            if int(major) < _FIRST_UNSUITED.get(module, math.inf):
+                continue
+            lacking = f"{module} below version {_FIRST_UNSUITED[module]}"
+        raise InputError(
+            f"{name}: this needs {lacking}. Run `pip install 'hsr-cli[{extra}]'` where hsr is "
+            f"installed, or `pip install '.[{extra}]'` in its clone."
+        )
