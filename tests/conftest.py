@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 @pytest.fixture(scope="session", autouse=True)
 def _private_cache():
     gc.freeze()  # Searching spaCy and pandas for cycles, again and again, takes seconds.
+    gc.set_threshold(100_000)
     os.environ["XDG_CACHE_HOME"] = str(ROOT / "build" / "test-cache")
     os.environ["HSR_DATA_URL"] = "http://127.0.0.1:9"  # No test may reach for the network.
     os.environ["PYTHONPATH"] = str(ROOT)

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import zipfile
+from contextlib import suppress
 
 import pytest
 from backports import zstd
@@ -38,7 +39,8 @@ def denoised(plain):
 @pytest.mark.parametrize("suffix", CODECS)
 def test_read_by_content_and_written_by_suffix(plain, denoised, tmp_path, suffix):
     codec = CODECS[suffix]
-    packed = codec.compress(plain[:1000]) + codec.compress(plain[1000:])
+    quickly = {"gz": {"compresslevel": 1}, "xz": {"preset": 0}}.get(suffix, {})
+    packed = codec.compress(plain[:1000]) + codec.compress(plain[1000:], **quickly)
     hsr("denoise", save(tmp_path / "misnamed.txt", packed), "-o", f"out.{suffix}")
     with codec.open(f"out.{suffix}") as written:
         assert written.read() == denoised
@@ -128,8 +130,9 @@ def test_a_closed_pipe_ends_quietly():
 def test_an_error_does_not_wait_for_a_stalled_pipe():
     command = [*COMMAND, "convert", "-", "-o", "out", "--threads", "3"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as run:
-        run.stdin.write(SAMPLE.read_bytes()[: 3 << 20].replace(b"\nand ", b"\nstray\nand ", 1))
-        run.stdin.flush()
+        data = SAMPLE.read_bytes()[: 5 << 19].replace(b"\nand ", b"\nstray\nand ", 1)
+        with suppress(OSError):  # It may find the fault and end before it has read all this.
+            run.stdin.raw.write(data)
         assert run.wait(120) == 1
         assert b"has no values" in run.stderr.read()
 

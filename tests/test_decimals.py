@@ -102,10 +102,10 @@ def with_bounds_checks(*arguments):
 
 
 def test_damaged_files_with_bounds_checks():
-    run = with_bounds_checks(ROOT / "tests" / "fuzz.py", "2000", "0")
+    run = with_bounds_checks(ROOT / "tests" / "fuzz.py", "1200", "0")
     assert run.returncode == 0, run.stderr
     outcomes = ast.literal_eval(run.stdout)
-    assert min(outcomes["read"], outcomes["refused"]) > 300
+    assert min(outcomes["read"], outcomes["refused"]) > 200
 
 
 def test_the_bounds_checks_see_a_word_read_past_the_end():

@@ -328,6 +328,8 @@ def test_the_published_tasks_pass_their_checksums_and_load_whole(
     for entry in CATALOGUE:
         if entry.suite in ("stsb", "search", "intent"):
             assert entry.read([folder.find(file, "") for file in entry.files], False).texts.texts
+    # Cutting 40,000 sentences as the paper did takes seconds, and has a test of its own.
+    monkeypatch.setattr("hsr_cli.evaluation.texts.treebank", str.split)
     found = hsr_json("eval", SAMPLE, "--suite", "paper", "--suite", "sts-later")
     missing = [score["task"] for score in found["scores"] if score["coverage"] is None]
     assert missing == ["AR", "IMDB"]

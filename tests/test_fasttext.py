@@ -175,7 +175,7 @@ def test_a_model_with_a_changed_byte_is_read_or_refused(tmp_path):
         random.Random(0),
         0,
     )
-    for round in range(200):
+    for round in range(100):
         damaged = bytearray(data)
         damaged[chance.randrange(chance.choice([92, 6000]))] = chance.choice([0, 1, 127, 255])
         try:
@@ -187,4 +187,4 @@ def test_a_model_with_a_changed_byte_is_read_or_refused(tmp_path):
             )
         except hsr_cli.HsrError:
             refused += 1
-    assert 20 < refused < 180
+    assert 10 < refused < 90

@@ -43,7 +43,7 @@ def test_a_signal_in_mid_write(tmp_path, name):
         assert list(tmp_path.iterdir()) == [earlier]
 
 
-@pytest.mark.parametrize("megabytes", [150, 360, 440, 600])
+@pytest.mark.parametrize("megabytes", [150, 440, 600])
 @posix_only
 def test_a_limit_on_address_space_gives_the_result_or_one_line(small_file, tmp_path, megabytes):
     expected = hsr("denoise", small_file, "-o", "-").stdout

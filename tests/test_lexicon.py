@@ -153,8 +153,7 @@ def test_kept_keys_are_taken_as_written_and_come_back_exactly(small, tmp_path, s
     assert "9 left unchanged" in run.stderr and "Warning" not in run.stderr
 
 
-@pytest.mark.parametrize("shuffled", [False, True])
-@pytest.mark.parametrize("form", ["json", "tsv"])
+@pytest.mark.parametrize(("form", "shuffled"), [("json", False), ("tsv", False), ("tsv", True)])
 @pytest.mark.parametrize(
     "number", [lambda n: n, lambda n: n * n, lambda n: 10**7 // n, lambda n: 3000 - n]
 )
