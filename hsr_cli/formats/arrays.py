@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from hsr_cli.block import Block, Indices, Keys, key_bytes
 from hsr_cli.errors import InputError, quoted
-from hsr_cli.formats.embedding import Chunk, Embedding, Shape, chunk_bytes
+from hsr_cli.formats.embedding import Chunk, Embedding, Shape, chunk_rows
 from hsr_cli.geometry import first_non_finite_row
 from hsr_cli.scratch import scratch
 
@@ -87,7 +87,7 @@ class ArrayEmbedding(Embedding):
         return self._row / len(self.keys)
 
     def _take(self, prefetched: None, first_row: int, most_rows: int) -> Chunk | None:
-        keys, step = self.keys, chunk_bytes(self.shape.dims) // (4 * self.shape.dims)
+        keys, step = self.keys, chunk_rows(self.shape.dims)
         if first_row == len(keys):
             return None
         rows = slice(first_row, first_row + step)

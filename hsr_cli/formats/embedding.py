@@ -27,6 +27,11 @@ def chunk_bytes(dims: int) -> int:
     return min(max(2 << 20, dims << 11), 8 << 20)
 
 
+def chunk_rows(dims: int) -> int:
+    """How many float32 rows fill a chunk."""
+    return max(1, chunk_bytes(dims) // (4 * dims))
+
+
 class MissingRows(InputError):
     """There are fewer rows than the header promises."""
 

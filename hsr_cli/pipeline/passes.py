@@ -9,7 +9,7 @@ import numpy as np
 
 from hsr_cli.address_space import threads_that_fit
 from hsr_cli.block import key_text
-from hsr_cli.formats.embedding import Chunk, Embedding, MissingRows, chunk_bytes
+from hsr_cli.formats.embedding import Chunk, Embedding, MissingRows, chunk_bytes, chunk_rows
 from hsr_cli.formats.opening import open_embedding
 from hsr_cli.formats.vocabulary import FIRST_ROWS
 from hsr_cli.options import ReadOptions
@@ -80,7 +80,7 @@ class Reader:
         self, name: str, values: Any, work: Callable[[int, Any], Any], add: Callable[[Any], object]
     ) -> None:
         """A pass over further rows of the embedding. `work` gets a part's first row and values."""
-        step = chunk_bytes(values.shape[1]) // (4 * values.shape[1])
+        step = chunk_rows(values.shape[1])
 
         def run(number: int) -> tuple[int, Any]:
             if (start := number * step) >= len(values):

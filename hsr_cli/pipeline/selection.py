@@ -7,7 +7,7 @@ import numpy as np
 
 from hsr_cli.block import Block, KeyIndex, Keys
 from hsr_cli.errors import InputError, quoted
-from hsr_cli.formats.embedding import Shape, chunk_bytes
+from hsr_cli.formats.embedding import Shape, chunk_rows
 from hsr_cli.formats.writing import Writer
 
 ABSENT = -1  # the origin of a row that the input does not have
@@ -55,7 +55,7 @@ class Selection:
                 *map(self.index.places.__getitem__, self._word_of_row.values())
             ]
         writer = open_writer(replace(self._shape, rows=len(places)))
-        step = max(1, chunk_bytes(self._shape.dims) // (4 * self._shape.dims))
+        step = chunk_rows(self._shape.dims)
         for part in np.split(places, range(step, len(places), step)):
             part_keys = Keys.of([keys[place] for place in part.tolist()])
             exact_rows = self._is_exact[part].nonzero()[0]
