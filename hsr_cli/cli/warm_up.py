@@ -1,5 +1,7 @@
-"""On the very first run, a second process compiles the kernels that the last pass will need."""
+"""On the very first run, a second process compiles the kernels that are needed after reading."""
 
+import gc
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -7,15 +9,24 @@ from contextlib import contextmanager, suppress
 import numpy as np
 
 from hsr_cli import kernels
+from hsr_cli.address_space import COMPILER, require_room
 from hsr_cli.system import usable_cores
+
+_SLOWEST = "printing.print_rows"
+_PATIENCE_SECONDS = 5
 
 
 @contextmanager
 def alongside() -> Iterator[None]:
-    """The run never waits for it: what is not in the cache in time, it compiles itself."""
+    """What is not in the cache in time, the run compiles itself. It waits only for the slowest."""
     helper = None
     if usable_cores() > 1 and kernels.start_cache():
-        from subprocess import DEVNULL, Popen
+        from subprocess import DEVNULL, Popen, TimeoutExpired
+
+        def wait() -> None:
+            with suppress(TimeoutExpired):
+                if helper:
+                    helper.wait(_PATIENCE_SECONDS)
 
         # It must find this very package, and nothing of the same name in the user's folder.
         script = (
@@ -25,7 +36,10 @@ def alongside() -> Iterator[None]:
             helper = Popen(
                 [sys.executable, "-c", script], stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL
             )
+        kernels.awaited[_SLOWEST] = wait
     try:
+        if helper:
+            _import_numba()
         yield
     finally:
         if helper:
@@ -33,11 +47,25 @@ def alongside() -> Iterator[None]:
             helper.wait()
 
 
+def _import_numba() -> None:
+    """Without scipy, whose BLAS it would take a tenth of a second to load and never use."""
+    if "scipy" not in sys.modules:
+        require_room(COMPILER)
+        sys.modules["scipy"] = None  # type: ignore[assignment]
+        with suppress(ImportError):
+            import numba.np.arraymath  # noqa: F401
+        del sys.modules["scipy"]
+
+
 def use_kernels() -> None:
+    gc.disable()
+    _import_numba()
     from hsr_cli.block import Block, Keys
     from hsr_cli.formats.text import TextEncoder
     from hsr_cli.geometry import mean_rows
 
-    values = np.ones((1, 1), np.float32)
+    keys, values = Keys.of([b"word"]), np.ones((1, 1), np.float32)
+    keys.hashes()
     mean_rows(values, np.zeros(1, np.int32), np.ones(1, np.int64))
-    TextEncoder("", 6, ord(" ")).encode(Block(Keys.of([b"word"]), values))
+    TextEncoder("", 6, ord(" ")).encode(Block(keys, values))
+    os._exit(0)  # Taking numba apart would keep the run waiting.

@@ -28,6 +28,8 @@ SLACK = 128
 
 _DIGEST_BYTES = hashlib.sha256().digest_size
 _loading = threading.Lock()
+# For a kernel that another process is compiling: how to wait for that.
+awaited: dict[str, Callable[[], object]] = {}
 
 
 def run(kernel: str, *arguments: NDArray[Any] | int) -> int:
@@ -59,6 +61,8 @@ def _load(kernel: str, kinds: tuple[str, ...], words: int) -> tuple[Callable[...
     prototype = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * words)
     try:
         path = _cache_folder() / "-".join([kernel, *kinds])
+        if kernel in awaited:
+            awaited.pop(kernel)()
         if (code := _read_cached(path)) is None:
             code = _compiler().standalone_code(kernel, kinds, _host())
             _write_cached(path, code)

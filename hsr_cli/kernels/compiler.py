@@ -8,7 +8,7 @@ import llvmlite.binding as llvm
 import numba
 import numpy as np
 
-from hsr_cli.kernels.primitives import pointer
+from hsr_cli.kernels.primitives import array_at
 
 _C_LIBRARY = {"memcpy", "memmove", "memset"}
 
@@ -24,9 +24,9 @@ def compile_kernel(kernel: str, kinds: tuple[str, ...]) -> Any:
             arguments.append(f"a{place}")
         else:
             parameters.append(f"n{place}")
-            arguments.append(f"carray(pointer(a{place}), n{place}, np.{kind})")
+            arguments.append(f"array_at(a{place}, n{place}, np.{kind})")
     function = getattr(importlib.import_module(f"hsr_cli.kernels.{module}"), name)
-    names = {"kernel": function, "carray": numba.carray, "pointer": pointer, "np": np}
+    names = {"kernel": function, "array_at": array_at, "np": np}
     entry = eval(f"lambda {', '.join(parameters)}: kernel({', '.join(arguments)})", names)
     return numba.cfunc(numba.int64(*[numba.int64] * len(parameters)))(entry)
 

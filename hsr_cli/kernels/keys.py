@@ -6,6 +6,7 @@ from hsr_cli.kernels.primitives import (
     blanks,
     byte_at,
     compiled,
+    least,
     matches,
     trailing_zeros,
     u64,
@@ -20,10 +21,10 @@ def hash_keys(data: Array, starts: Array, ends: Array, loosely: int, hashes: Arr
     for row in range(len(starts)):
         start, end = starts[row], ends[row]
         if loosely:
-            end = min(end, start + trailing_zeros(blanks(data, start)))
+            end = least(end, start + trailing_zeros(blanks(data, start)))
         state = u64(end - start + 1) * u64(0x9E3779B97F4A7C15)
         for at in range(start, end, 8):
-            state ^= (word_at(data, at) | fold) & FIRST_BYTES[min(end - at, 8)]
+            state ^= (word_at(data, at) | fold) & FIRST_BYTES[least(end - at, 8)]
             for _ in range(2):
                 state *= u64(0xD6E8FEB86659FD93)
                 state ^= state >> u64(32)

@@ -2,6 +2,8 @@
 
 from hsr_cli.kernels.primitives import Array, byte_at, compiled, copy_bytes
 
+_OPENING, _CLOSING = b"<>"
+
 
 @compiled
 def sum_ngrams(
@@ -20,7 +22,7 @@ def sum_ngrams(
     for row in range(len(starts)):
         size = ends[row] - starts[row] + 2
         copy_bytes(word, 1, keys, starts[row], size - 2)
-        word[0], word[size - 1] = ord("<"), ord(">")
+        word[0], word[size - 1] = _OPENING, _CLOSING
         total = sums[row * dims : (row + 1) * dims]
         for column in range(len(total)):
             total[column] = 0

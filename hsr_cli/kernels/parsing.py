@@ -11,6 +11,7 @@ from hsr_cli.kernels.primitives import (
     POINT,
     POWERS,
     RETURN,
+    SMALL_E,
     TAB,
     ZERO,
     ZEROS,
@@ -23,8 +24,12 @@ from hsr_cli.kernels.primitives import (
     count_ones,
     find,
     fraction_at,
+    i64,
     is_blank,
+    is_digit,
     matches,
+    most,
+    reinterpreted,
     trailing_zeros,
     u64,
     word_at,
@@ -49,7 +54,7 @@ def split_lines(
     `filler` counts as blank at a line's end.
     `lines` gets their numbers from 0; `taken` the bytes and the lines consumed.
     """
-    rows = line = at = 0
+    rows = line = at = i64(0)  # A plain 0 would have `find` compiled a second time, for it alone.
     while rows < len(starts):
         stop = find(text, at, size, newline)
         if stop == size:
@@ -93,7 +98,7 @@ def parse_rows(
         if extra > 0 or (extra == 0 and is_blank(byte_at(text, start))):
             key_ends[row] = _key_end(text, start, fields[extra])
             if _parse_values(text, fields[extra:], values[row * dims : (row + 1) * dims]):
-                doubt = int(extra > 1 and _has_digit(text, fields[1], key_ends[row]))
+                doubt = i64(extra > 1 and _has_digit(text, fields[1], key_ends[row]))
         doubts[row] = doubt
     return 0
 
@@ -117,7 +122,7 @@ def parse_cells(
     for row in range(len(starts)):
         extra = _find_fields(text, starts[row], ends[row], separator, fields) - dims
         key_ends[row] = fields[extra] if extra > 0 else starts[row]
-        doubts[row] = 2 if extra < 1 else int(extra > 1)
+        doubts[row] = 2 if extra < 1 else i64(extra > 1)
         if extra > 0 and len(values):
             if separator != COMMA:
                 tail = text[key_ends[row] : ends[row]]
@@ -163,7 +168,7 @@ def _find_fields(text: Array, start: int, end: int, separator: int, fields: Arra
 @compiled
 def _key_end(text: Array, start: int, last_field_end: int) -> int:
     """A tab ends a key exactly, so spaces before it belong to the key."""
-    at = max(last_field_end, start)
+    at = most(last_field_end, start)
     while is_blank(byte_at(text, at)):
         if byte_at(text, at) == TAB and last_field_end > start:
             return at
@@ -173,7 +178,7 @@ def _key_end(text: Array, start: int, last_field_end: int) -> int:
 
 @compiled
 def _has_digit(text: Array, start: int, end: int) -> bool:
-    while start < end and not _is_digit(byte_at(text, start)):
+    while start < end and not is_digit(byte_at(text, start)):
         start += 1
     return start < end
 
@@ -181,7 +186,7 @@ def _has_digit(text: Array, start: int, end: int) -> bool:
 @compiled
 def _parse_values(text: Array, fields: Array, values: Array) -> bool:
     """Value n lies between fields[n] and fields[n + 1]. Says whether all were read."""
-    column = 0
+    column = i64(0)
     may_be_short = fields[len(values)] - fields[0] < 12 * len(values)
     while True:
         if may_be_short:
@@ -212,7 +217,7 @@ def _parse_short_values(text: Array, fields: Array, values: Array, first: int) -
         fraction = (word_at(text, at + 2) ^ ZEROS) & FIRST_BYTES[places]
         if (fraction + u64(0x7676767676767676) | fraction) & u64(0x8080808080808080):
             return column  # A byte is over 9.
-        scaled = np.int64(whole) * 100_000_000 + _eight_digits(fraction)
+        scaled = i64(whole) * 100_000_000 + _eight_digits(fraction)
         values[u64(column)] = scaled * _SIGNS[u64(negative)]
     return len(values)
 
@@ -233,40 +238,35 @@ def _parse_number(text: Array, at: int, end: int) -> float:
         digits += places
         at += 1 + places
     if at < end:
-        is_exponent = byte_at(text, at) | 0x20 == ord("e")
+        is_exponent = byte_at(text, at) | 0x20 == SMALL_E
         below_one, start = _parse_sign(text, at + 1)
         exponent, at = _parse_whole(text, start)
         if not is_exponent or at != end or not 0 < end - start < 5 or exponent > ONE:
             return np.nan
         value *= POWERS[u64(ONE + (exponent ^ -below_one) + below_one)]
     # The double is off by a few of its last places, so only a near-tie can round wrongly.
-    bits = np.float64(value).view(np.int64)
+    bits = reinterpreted(value, np.int64)
     near_tie = (bits + 32 - (1 << 28)) & ((1 << 29) - 1) < 64
     if not digits or near_tie or not (1.2e-38 < value < 3.4e38 or value == 0):
         return np.nan
-    return float(np.int64(bits | negative << 63).view(np.float64))
+    return reinterpreted(bits | negative << 63, np.float64)
 
 
 @compiled
 def _parse_sign(text: Array, at: int) -> tuple[int, int]:
     """1 for a minus, and where the digits start."""
     byte = byte_at(text, at)
-    return int(byte == MINUS), at + ((byte == MINUS) | (byte == PLUS))
+    return i64(byte == MINUS), at + ((byte == MINUS) | (byte == PLUS))
 
 
 @compiled
 def _parse_whole(text: Array, at: int) -> tuple[int, int]:
     """The number, good for 15 digits, and where its digits end."""
     number = 0
-    while _is_digit(byte_at(text, at)):
+    while is_digit(byte_at(text, at)):
         number = (number & (1 << 56) - 1) * 10 + byte_at(text, at) - ZERO
         at += 1
     return number, at
-
-
-@compiled
-def _is_digit(byte: int) -> bool:
-    return bool(u64(byte - ZERO) <= u64(9))
 
 
 @compiled
@@ -274,4 +274,4 @@ def _eight_digits(word: Word) -> int:
     """Join bytes of 0 to 9 into pairs, then fours, then one number."""
     word = (word * u64(10 << 8 | 1) >> u64(8)) & u64(0x00FF00FF00FF00FF)
     word = (word * u64(100 << 16 | 1) >> u64(16)) & u64(0x0000FFFF0000FFFF)
-    return int(np.int64(word * u64(10_000 << 32 | 1) >> u64(32)))
+    return i64(word * u64(10_000 << 32 | 1) >> u64(32))

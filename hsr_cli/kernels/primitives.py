@@ -2,6 +2,9 @@
 
 A word is eight bytes as a little-endian uint64, so the first byte of the text is the lowest.
 Every access here obeys NUMBA_BOUNDSCHECK, as numba's own indexing does.
+
+numba compiles min, max, int, ord and view as functions of their own, each of which the first run
+waits for. So the kernels use `least`, `most`, `i64`, constants and `reinterpreted` in their place.
 """
 
 from collections.abc import Callable
@@ -18,9 +21,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Array = Any  # flat, inside compiled code
 Word = Any
 
+i64: Any = np.int64
 u64: Any = np.uint64
 TAB, NEWLINE, RETURN, SPACE = b"\t\n\r "
-PLUS, COMMA, MINUS, POINT, ZERO = b"+,-.0"
+PLUS, COMMA, MINUS, POINT, ZERO, SMALL_E = b"+,-.0e"
 ZEROS = u64(0x3030303030303030)
 DIGITS_AT_ONCE = 32
 # FIRST_BYTES[n] keeps a word's first n bytes.
@@ -30,6 +34,7 @@ ONE = 99
 POWERS = np.array([float(f"1e{n}") for n in range(-ONE, ONE + 1)])
 
 _BYTE, _WORD = ir.IntType(8), ir.IntType(64)
+_intrinsic: Callable[[Any], Any] = intrinsic
 
 
 def compiled(function: Function) -> Function:
@@ -38,6 +43,7 @@ def compiled(function: Function) -> Function:
         _nrt=False,
         error_model="numpy",
         forceinline=True,
+        no_rewrites=True,
         no_cpython_wrapper=True,
         no_cfunc_wrapper=True,
     )
@@ -73,7 +79,7 @@ def _primitive(result: Any) -> Callable[[Callable[..., Any]], Any]:
         def typed(_context: Any, *arguments: Any) -> Any:
             return result(types.StarArgTuple.from_types(arguments)), generate
 
-        return intrinsic(typed)
+        return _intrinsic(typed)
 
     return define
 
@@ -88,9 +94,44 @@ def _repeated(builder: Any, byte: Any, count: int) -> Any:
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), count)(None))
 
 
-@_primitive(types.voidptr)
-def pointer(builder: Any, address: Any) -> Any:
-    return builder.inttoptr(address, _BYTE.as_pointer())
+@_intrinsic
+def array_at(_context: Any, address: Any, length: Any, dtype: Any) -> Any:
+    kind = types.Array(dtype.instance_type, 1, "C")
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        array = context.make_array(kind)(context, builder)
+        data, size = builder.inttoptr(arguments[0], array.data.type), kind.dtype.bitwidth // 8
+        context.populate_array(
+            array,
+            data=data,
+            shape=[arguments[1]],
+            strides=[_WORD(size)],
+            itemsize=size,
+            meminfo=None,
+        )
+        return array._getvalue()
+
+    return kind(address, length, dtype), generate
+
+
+@_intrinsic
+def reinterpreted(_context: Any, value: Any, dtype: Any) -> Any:
+    """The same bits as a number of another type."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.bitcast(arguments[0], context.get_value_type(signature.return_type))
+
+    return dtype.instance_type(value, dtype), generate
+
+
+@_primitive(types.int64)
+def least(builder: Any, one: Any, other: Any) -> Any:
+    return builder.select(builder.icmp_signed("<", one, other), one, other)
+
+
+@_primitive(types.int64)
+def most(builder: Any, one: Any, other: Any) -> Any:
+    return builder.select(builder.icmp_signed(">", one, other), one, other)
 
 
 @_primitive(types.int64)
@@ -113,12 +154,29 @@ def copy_bytes(builder: Any, target: Any, to: Any, source: Any, at: Any, size: A
     cgutils.raw_memcpy(builder, target(to, size), source(at, size), size, 1)
 
 
-@_primitive(types.uint64)
-def matches(builder: Any, place: Any, at: Any, wanted: Any) -> Any:
+def _matches(builder: Any, place: Any, at: Any, wanted: Any) -> Any:
     """Bit n is set where the nth of the next 64 bytes is the wanted one."""
     repeated = _repeated(builder, wanted, 64)
     equal = builder.icmp_unsigned("==", _load(builder, place, at, repeated.type, 64), repeated)
     return builder.bitcast(equal, _WORD)
+
+
+matches = _primitive(types.uint64)(_matches)
+
+
+@_primitive(types.uint64)
+def blanks(builder: Any, place: Any, at: Any) -> Any:
+    return builder.or_(*(_matches(builder, place, at, _WORD(blank)) for blank in (SPACE, TAB)))
+
+
+@_primitive(types.boolean)
+def is_blank(builder: Any, byte: Any) -> Any:
+    return builder.or_(*(builder.icmp_signed("==", byte, _WORD(blank)) for blank in (SPACE, TAB)))
+
+
+@_primitive(types.boolean)
+def is_digit(builder: Any, byte: Any) -> Any:
+    return builder.icmp_unsigned("<=", builder.sub(byte, _WORD(ZERO)), _WORD(9))
 
 
 def _digits(builder: Any, place: Any, at: Any) -> Any:
@@ -174,16 +232,6 @@ def find(text: Array, at: int, end: int, wanted: int) -> int:
     while at < end:
         found = matches(text, at, wanted)
         if found:
-            return min(at + trailing_zeros(found), end)
+            return least(at + trailing_zeros(found), end)
         at += 64
     return end
-
-
-@compiled
-def blanks(text: Array, at: int) -> Word:
-    return matches(text, at, SPACE) | matches(text, at, TAB)
-
-
-@compiled
-def is_blank(byte: int) -> bool:
-    return (byte == SPACE) | (byte == TAB)

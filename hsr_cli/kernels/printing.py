@@ -10,6 +10,7 @@ from hsr_cli.kernels.primitives import (
     PLUS,
     POINT,
     POWERS,
+    SMALL_E,
     ZERO,
     ZEROS,
     Array,
@@ -17,8 +18,11 @@ from hsr_cli.kernels.primitives import (
     byte_at,
     compiled,
     copy_bytes,
+    i64,
     leading_zeros,
+    most,
     put_word,
+    reinterpreted,
     u64,
 )
 
@@ -85,15 +89,16 @@ def print_rows(
 def _largest(vector: Array) -> float:
     bits = np.int32(0)
     for column in range(len(vector)):
-        bits = max(bits, np.int32(np.float32(vector[column]).view(np.int32) & 0x7FFFFFFF))
-    return float(np.float64(np.int32(bits).view(np.float32)))
+        size = np.int32(reinterpreted(vector[column], np.int32) & 0x7FFFFFFF)
+        bits = size if size > bits else bits
+    return np.float64(reinterpreted(bits, np.float32))
 
 
 @compiled
 def _exponent(size: float) -> int:
     """The power of ten of the first digit, and 0 for zero."""
-    binary = np.float64(size).view(np.uint64) >> u64(52)
-    return int(_LOWER_EXPONENTS[binary] + (size >= _NEXT_POWERS[binary]))
+    binary = reinterpreted(size, np.uint64) >> u64(52)
+    return i64(_LOWER_EXPONENTS[binary] + (size >= _NEXT_POWERS[binary]))
 
 
 @compiled
@@ -111,7 +116,7 @@ def _print_fixed(
     for column in range(len(vector)):
         head = _HEADS[u64(heads[column])]
         put_word(text, at, head | u64(separator))
-        at += int(np.int64(head >> u64(56)))
+        at += i64(head >> u64(56))
         put_word(text, at, _spelled(tails[column]))
         at += places
     return at
@@ -128,11 +133,11 @@ def _round_each(vector: Array, digits: int, heads: Array, tails: Array, scales: 
         scales[column] = POWERS[u64(ONE + 8 - exponent)]
     step, steps = POWERS[ONE + 9 - digits], POWERS[ONE - 9 + digits]
     for column in range(len(vector)):
-        bits = np.float32(vector[column]).view(np.int32)
+        bits = reinterpreted(vector[column], np.int32)
         size = abs(np.float64(vector[column]))
         exponent, scale = heads[column], scales[column]
         scaled = size * scale
-        below = np.int32(max(int(bits) & 0x7FFFFFFF, 1) - 1).view(np.float32)
+        below = reinterpreted(np.int32(most(bits & 0x7FFFFFFF, 1) - 1), np.float32)
         leeway = (size - np.float64(below)) * scale * 0.499
         rounded = np.rint(scaled * steps) * step
         for coarser in (10.0, 100.0, 1000.0):
@@ -148,11 +153,11 @@ def _round_each(vector: Array, digits: int, heads: Array, tails: Array, scales: 
 @compiled
 def _print_each(heads: Array, tails: Array, dims: int, separator: int, text: Array, at: int) -> int:
     for column in range(dims):
-        head, tail = np.int64(heads[column]), _spelled(tails[column])
-        exponent, first = int(head >> 8), (head >> 1 & 15) + ZERO
+        head, tail = i64(heads[column]), _spelled(tails[column])
+        exponent, first = i64(head >> 8), (head >> 1 & 15) + ZERO
         length = 8 - (leading_zeros(tail ^ ZEROS) >> 3)
         put_word(text, at, separator | MINUS << 8)
-        at += 1 + int(head & 1)
+        at += 1 + i64(head & 1)
         if -4 <= exponent < 0:
             put_word(text, at, _SMALL)
             at += 1 - exponent
@@ -165,11 +170,11 @@ def _print_each(heads: Array, tails: Array, dims: int, separator: int, text: Arr
         put_word(text, at + 1, tail)
         put_word(text, at + 1 + shift, POINT)
         put_word(text, at + 2 + shift, tail >> u64(8 * shift))
-        at += 2 + max(length, shift + 1)
+        at += 2 + most(length, shift + 1)
         if shift != exponent:
             tens, units = divmod(abs(exponent), 10)
             sign = MINUS if exponent < 0 else PLUS
-            put_word(text, at, ord("e") | sign << 8 | (tens + ZERO) << 16 | (units + ZERO) << 24)
+            put_word(text, at, SMALL_E | sign << 8 | (tens + ZERO) << 16 | (units + ZERO) << 24)
             at += 4
     return at
 

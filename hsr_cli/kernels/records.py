@@ -8,6 +8,8 @@ from hsr_cli.kernels.primitives import (
     compiled,
     copy_bytes,
     find,
+    i64,
+    least,
     u64,
     word_at,
 )
@@ -21,7 +23,7 @@ def split_records(
 
     `taken` gets the bytes consumed, and 1 if the next record is out of step.
     """
-    rows = at = 0
+    rows = at = i64(0)
     taken[1] = 0
     while rows < len(starts):
         while at < size and byte_at(data, at) == NEWLINE:
@@ -48,7 +50,7 @@ def split_records(
 def _starts_with_rest_of_key(data: Array, start: int, dims: int) -> bool:
     """With no newline to check, a space in a key shows as values that only fit if shifted."""
     at, end = start, start + 4 * dims
-    while dims >= 8 and at < start + min(64, 2 * dims):
+    while dims >= 8 and at < start + least(64, 2 * dims):
         size = _letter_size(data, at)
         if size == 0:
             break
@@ -63,12 +65,12 @@ def _letter_size(data: Array, at: int) -> int:
     """The length of the printable UTF-8 character here, or 0."""
     first = byte_at(data, at)
     if not 0xC2 <= first < 0xF5:
-        return int(SPACE <= first < 0x7F)
+        return i64(SPACE <= first < 0x7F)
     size = 2 + (first >= 0xE0) + (first >= 0xF0)
     for following in range(at + 1, at + size):
         if byte_at(data, following) >> 6 != 2:
             return 0
-    return int(size)
+    return i64(size)
 
 
 @compiled
@@ -84,7 +86,7 @@ def _look_like_values(data: Array, start: int, end: int) -> bool:
 @compiled
 def split_entries(data: Array, size: int, after_key: int, key_ends: Array) -> int:
     """fastText's words each end in a zero byte. Returns how many whole entries there are."""
-    at = 0
+    at = i64(0)
     for row in range(len(key_ends)):
         key_ends[row] = find(data, at, size, 0)
         at = key_ends[row] + after_key

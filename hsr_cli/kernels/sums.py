@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hsr_cli.kernels.primitives import Array, compiled
+from hsr_cli.kernels.primitives import Array, compiled, most
 
 
 @compiled
@@ -13,7 +13,7 @@ def mean_rows(values: Array, dims: int, rows: Array, ends: Array, means: Array) 
         mean = means[group * dims : (group + 1) * dims]
         for column in range(dims):
             mean[column] = 0
-        share = np.float32(1 / max(1, ends[group] - start))
+        share = np.float32(1 / most(1, ends[group] - start))
         for place in range(start, ends[group]):
             vector = values[rows[place] * dims : (rows[place] + 1) * dims]
             for column in range(dims):
