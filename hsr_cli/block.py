@@ -134,6 +134,8 @@ class KeyIndex:
 
     def find(self, keys: Keys) -> tuple[Indices, Indices]:
         """The rows that match, and the place in the list of each."""
+        if not self.keys:
+            return no_rows(), no_rows()
         rows = self.candidates(keys)
         found = [self.places.get(self._fold(key), -1) for key in keys.take(rows).to_list()]
         places = np.array(found, np.int64)

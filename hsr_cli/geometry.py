@@ -32,6 +32,16 @@ def unit_rows(values: NDArray[Any], out: NDArray[Any] | None = None) -> NDArray[
     return np.divide(values, lengths[:, None], out=np.empty_like(values) if out is None else out)
 
 
+def scaled_rows(
+    values: Vectors, out: Vectors, lengths: Doubles | float = 1, shift: Vectors | None = None
+) -> Vectors:
+    """Rows at these lengths, less `shift`, in one pass. Zero rows stay zero."""
+    rows, dims = values.shape
+    shift = np.zeros(dims, np.float32) if shift is None else shift
+    kernels.run("rows.scale_rows", values, dims, np.full(rows, lengths, np.float64), shift, out)
+    return out
+
+
 def first_non_finite_row(values: Vectors) -> int | None:
     flat = values.reshape(-1)
     with np.errstate(all="ignore"):
@@ -44,7 +54,7 @@ def first_non_finite_row(values: Vectors) -> int | None:
 def mean_rows(values: Vectors, rows: NDArray[np.int32], ends: Indices) -> Vectors:
     """For each group of row numbers, which `ends` marks off, the mean row."""
     means = np.empty((len(ends), values.shape[1]), np.float32)
-    kernels.run("sums.mean_rows", values, values.shape[1], rows, ends, means)
+    kernels.run("rows.mean_rows", values, values.shape[1], rows, ends, means)
     return means
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from hsr_cli.block import Block, Doubles, Indices, KeyIndex, Keys, Vectors, key_bytes, key_text
-from hsr_cli.geometry import as_float32, row_lengths, unit_rows, zero_rows
+from hsr_cli.geometry import as_float32, scaled_rows, zero_rows
 from hsr_cli.scratch import scratch
 from hsr_cli.stop_rows import Roles, StopRows
 
@@ -98,10 +98,14 @@ class LengthRule:
         mapped = matrix if right is None else basis.T - basis.T @ matrix @ right
         shares, directions = np.linalg.eigh(np.eye(len(mapped)) - mapped @ mapped.T)
         is_lost = shares > 1e-6
-        return as_float32(basis @ (directions[:, is_lost] * np.sqrt(shares[is_lost])))
+        losses = as_float32(basis @ (directions[:, is_lost] * np.sqrt(shares[is_lost])))
+        return np.pad(losses, [(0, 0), (0, -losses.shape[1] % 16)])  # BLAS is quicker so.
 
-    def of(self, keys: Keys, units: Vectors, roles: Roles) -> Doubles:
-        """A key such as "The" gets the length of "the", if that is shorter than its own."""
+    def of(self, keys: Keys, centred: Vectors, centre: Vectors, roles: Roles) -> Doubles:
+        """A key such as "The" gets the length of "the", if that is shorter than its own.
+
+        `centred` are the rows at length 1, less `centre`.
+        """
         listed, other = self._length_of_key, float(self.lengths[-1])
         lengths, rows = np.full(len(keys), other), self._index.candidates(keys)
         lengths[rows] = [
@@ -114,8 +118,9 @@ class LengthRule:
         for row in roles.lookalikes.tolist():
             lengths[row] = listed.get(keys[row], other)
         lost = np.matmul(
-            units, self._losses, out=scratch("lost", np.float32, len(units), self._losses.shape[1])
+            centred, self._losses, out=scratch("lost", np.float32, len(keys), self._losses.shape[1])
         )
+        lost += centre @ self._losses
         return lengths * np.maximum(1 - np.einsum("ij,ij->i", lost, lost), 0) ** 0.25
 
 
@@ -123,7 +128,7 @@ class LengthRule:
 class Transform:
     """`special` maps the rows of stop words and punctuation; `main` maps the rest.
 
-    With a `length_rule`, the maps take rows at length 1 and give only the direction.
+    With a `length_rule`, `main` takes rows at length 1 and gives only the direction.
     """
 
     main: Affine
@@ -180,17 +185,22 @@ class Transform:
         keys, values = block.keys, block.values
         roles = self.stop_rows.find(block) if self.stop_rows else Roles()
         with np.errstate(over="ignore", invalid="ignore"):
+            out = np.empty_like(values) if out is None else out
             if self.length_rule:
-                values = unit_rows(values, scratch("units", np.float32, *values.shape))
-            out = self.main.apply(values, np.empty_like(values) if out is None else out)
+                self._set_lengths(self.length_rule, block, roles, out)
+            else:
+                self.main.apply(values, out)
             if self.special is not None and len(rows := roles.stop):
                 out[rows] = self.special.apply(values[rows], out[rows])
-            if self.length_rule:
-                lengths = row_lengths(out)
-                factors = self.length_rule.of(keys, values, roles) / np.where(lengths, lengths, 1)
-                out *= as_float32(factors)[:, None]
         if not self.kept_keys:
             return replace(block, values=out)
         rows = self._kept_index.find(keys)[0]
         out[rows] = block.values[rows]
         return replace(block, values=out, exact_rows=rows)
+
+    def _set_lengths(self, rule: LengthRule, block: Block, roles: Roles, out: Vectors) -> None:
+        centred, turned = scratch("directions", np.float32, 2, *out.shape)
+        centre = np.zeros(self.dims, np.float32) if self.main.shift is None else self.main.shift
+        scaled_rows(block.values, centred, shift=centre)
+        replace(self.main, shift=None).apply(centred, turned)
+        scaled_rows(turned, out, rule.of(block.keys, centred, centre, roles))

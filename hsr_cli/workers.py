@@ -53,20 +53,33 @@ def run_stages(stages: Sequence[Stage], threads: int) -> None:
         raise relay.error
 
 
-def sum_over_parts(work: Callable[[slice], Any], count: int, step: int) -> Any:
-    """Added in order, so that the last bits are the same on any number of cores."""
-    total = 0
+def over_parts(
+    work: Callable[[slice], Any],
+    add: Callable[[Any], object],
+    count: int,
+    step: int,
+    threads: int = 0,
+) -> None:
+    """`work` runs in any thread, and `add` takes its results in order. By default, on two cores."""
 
     def run(number: int) -> Any:
         if number * step >= count:
             raise NoMoreItems
-        return work(slice(number * step, (number + 1) * step))
+        return work(slice(number * step, min(count, (number + 1) * step)))
+
+    threads = threads or threads_that_fit(min(2, usable_cores()), 0)
+    run_stages([Stage(run), Stage(add, in_order=True)], threads)
+
+
+def sum_over_parts(work: Callable[[slice], Any], count: int, step: int) -> Any:
+    """Added in order, so that the last bits are the same on any number of cores."""
+    total = 0
 
     def add(result: Any) -> None:
         nonlocal total
         total += result
 
-    run_stages([Stage(run), Stage(add, in_order=True)], threads_that_fit(min(2, usable_cores()), 0))
+    over_parts(work, add, count, step)
     return total
 
 

@@ -174,6 +174,7 @@ def test_kernels_need_no_writable_cache_and_survive_a_damaged_one(small, tmp_pat
     [
         (["--help"], {"numpy"}),
         (["denoise", SAMPLE, "-o", "out"], {"numba", "gensim", "nltk", "scipy"}),
+        (["denoise", SAMPLE, "-o", "out.npy", "--method", "hsr-plus"], {"numba", "scipy"}),
     ],
 )
 def test_slow_imports_are_spared(arguments, spared):

@@ -124,6 +124,28 @@ def reinterpreted(_context: Any, value: Any, dtype: Any) -> Any:
     return dtype.instance_type(value, dtype), generate
 
 
+@_intrinsic
+def add_loosely(_context: Any, total: Any, term: Any) -> Any:
+    """The compiler may add such terms in any order, and so many at once."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.fadd(*arguments, flags=("reassoc",))
+
+    return total(total, total), generate
+
+
+@_intrinsic
+def square_root(_context: Any, number: Any) -> Any:
+    """numba's own calls a library, which cached code cannot reach."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        kind = arguments[0].type
+        root = builder.module.declare_intrinsic("llvm.sqrt", [kind], ir.FunctionType(kind, [kind]))
+        return builder.call(root, arguments)
+
+    return number(number), generate
+
+
 @_primitive(types.int64)
 def least(builder: Any, one: Any, other: Any) -> Any:
     return builder.select(builder.icmp_signed("<", one, other), one, other)

@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from hsr_cli.block import Doubles, Indices, Vectors
 from hsr_cli.errors import FitError
-from hsr_cli.geometry import row_lengths
+from hsr_cli.geometry import as_float32, scaled_rows, zero_rows
 from hsr_cli.lexicon.order import frequency_of_rank
 from hsr_cli.stop_rows import StopRows
 
 RANKED_WORDS = 10_000
+NO_VARIANCE = "the vectors do not vary, so there is nothing to fit."
 
 # Variance below this share of the largest is the rounding of the file's own values.
 _NEGLIGIBLE = 1e-9
@@ -42,11 +43,20 @@ def tempered_frequency(ranks: Indices) -> Doubles:
 
 
 def unit_sums(values: Vectors, weights: Doubles) -> Doubles:
-    """Σ w·aᵀa, where a is 1 and then the row at length 1. Padding weighs nothing."""
-    lengths, rows = row_lengths(values), np.empty((len(values), 1 + values.shape[1]))
-    rows[:, 0] = np.sqrt(weights) * (lengths > 0)
-    np.multiply(values, (rows[:, 0] / np.where(lengths, lengths, 1))[:, None], out=rows[:, 1:])
-    return rows.T @ rows
+    """Σ w·aᵀa, where a is 1 and then the row at length 1. Padding weighs nothing.
+
+    float32 is twice as quick, and exact enough once the rows' own mean is taken out.
+    """
+    units, shares = scaled_rows(values, np.empty_like(values)), as_float32(weights).copy()
+    shares[zero_rows(units)] = 0
+    total = shares.sum(dtype=np.float64)
+    mean = as_float32(shares @ units / (total or 1))
+    units -= mean
+    units *= np.sqrt(shares)[:, None]
+    usual = np.append(1, mean.astype(np.float64))
+    sums = np.outer(usual, total * usual)
+    sums[1:, 1:] += units.T @ units
+    return sums
 
 
 def rows_to_rank(dims: int) -> int:
@@ -69,7 +79,7 @@ class Moments:
         floor = max(_NEGLIGIBLE * variances[-1], 1e-13 * np.trace(self.second))
         real = (variances > floor).nonzero()[0][::-1]
         if not len(real):
-            raise FitError("the vectors do not vary, so there is nothing to fit.")
+            raise FitError(NO_VARIANCE)
         return variances[real], directions[:, real]
 
     def rescaling(self, gains: Doubles) -> Doubles:

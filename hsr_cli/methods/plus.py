@@ -4,40 +4,41 @@ docs/methods.md has the five lines of mathematics, and what each part is worth.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
-from hsr_cli.block import Doubles
+from hsr_cli import kernels
+from hsr_cli.block import Doubles, Vectors
 from hsr_cli.errors import FitError
-from hsr_cli.geometry import unit_rows, zero_rows
+from hsr_cli.geometry import mean_rows, unit_rows, zero_rows
 from hsr_cli.methods.evidence import (
+    NO_VARIANCE,
     RANKED_WORDS,
     Evidence,
-    Moments,
     RankedWords,
     tempered_frequency,
     unit_sums,
 )
 from hsr_cli.methods.regression import ridge_residual
 from hsr_cli.options import FitOptions
+from hsr_cli.scratch import scratch
 from hsr_cli.transform import Affine, LengthRule, Transform
-from hsr_cli.workers import sum_over_parts
+from hsr_cli.workers import over_parts, sum_over_parts
 
 _SIBLINGS_AMONG = 5000
 _SIBLINGS = 8
 _UNIT_ALPHA = 2.0  # what --alpha auto gives for unit vectors
 _ROWS_AT_ONCE = 200
+_ROUNDING = 1e-10  # More variance than this is no artefact of float32.
 
 
 def fit(evidence: Evidence, options: FitOptions) -> Transform:
     ranked = evidence.ranked_words()
-    moments = _unit_moments(ranked)
-    dims = len(moments.mean)
+    centre, spread = _centre_and_spread(ranked)
+    dims = len(centre)
     damping = min(1, dims / 300)
-    spread = _with_unit_variances(moments.rescaling(moments.spectrum[0]))
     spread += damping**2 * np.eye(dims)
-
-    noise = _noise(ranked, Affine.dense(_inverse_root(spread), moments.mean))
-    noise = _with_unit_variances(noise)
-    whitening = Affine.dense(_inverse_root(spread + 2 * damping * noise), moments.mean)
+    spread += 2 * damping * _with_unit_variances(_noise(ranked, centre, spread))
+    whitening = Affine.dense(_inverse_root(spread), centre)
 
     # √d makes a value about 1, which is what a classifier's default penalty expects.
     ranks = np.array([*ranked.rank_of_key.values(), RANKED_WORDS])
@@ -47,19 +48,24 @@ def fit(evidence: Evidence, options: FitOptions) -> Transform:
     return Transform(whitening, stop_rows=evidence.stop_rows(), length_rule=rule)
 
 
-def _unit_moments(ranked: RankedWords) -> Moments:
+def _centre_and_spread(ranked: RankedWords) -> tuple[Doubles, Doubles]:
     """Of the rows at length 1."""
     weights = tempered_frequency(ranked.ranks) * ranked.is_sure
 
     total = ranked.rest + sum_over_parts(
-        lambda part: unit_sums(ranked.vectors(part), weights[part]), len(weights), 3 * _ROWS_AT_ONCE
+        lambda part: unit_sums(ranked.vectors(part), weights[part]), len(weights), 5 * _ROWS_AT_ONCE
     )
     if not total[0, 0]:
         raise FitError("every vector is zero.")
-    return Moments(total[0, 1:] / total[0, 0], total[1:, 1:] / total[0, 0])
+    total /= total[0, 0]
+    centre = total[0, 1:].copy()
+    covariance = total[1:, 1:] - np.outer(centre, centre)
+    if np.trace(covariance) < _ROUNDING:
+        raise FitError(NO_VARIANCE)
+    return centre, _with_unit_variances(covariance)
 
 
-def _noise(ranked: RankedWords, whitening: Affine) -> Doubles:
+def _noise(ranked: RankedWords, centre: Doubles, spread: Doubles) -> Doubles:
     """The second moment of what sets each row apart from the mean of its nearest others."""
     units = ranked.vectors(slice(_SIBLINGS_AMONG))
     units, weights = unit_rows(units, units), tempered_frequency(ranked.ranks[:_SIBLINGS_AMONG])
@@ -67,20 +73,40 @@ def _noise(ranked: RankedWords, whitening: Affine) -> Doubles:
         units, weights = np.delete(units, padding, axis=0), np.delete(weights, padding)
     if len(units) <= _SIBLINGS + 1:
         raise FitError(f"--method hsr-plus needs more than {_SIBLINGS + 1} words.")
-    directions = np.empty_like(units)
-    for start in range(0, len(units), _ROWS_AT_ONCE):
-        part = slice(start, start + _ROWS_AT_ONCE)
-        unit_rows(whitening.apply(units[part], directions[part]), directions[part])
+    # Any matrix that whitens gives the same cosines, and this is the quickest to find.
+    siblings = _nearest(units, Affine.dense(np.linalg.inv(np.linalg.cholesky(spread)).T, centre))
 
     def moment(part: slice) -> Doubles:
-        cosines = directions[part] @ directions.T
-        np.fill_diagonal(cosines[:, part], -np.inf)
-        siblings = sum(units[rows] for rows in cosines.argpartition(-_SIBLINGS)[:, -_SIBLINGS:].T)
-        residuals = units[part] - siblings / _SIBLINGS
+        rows = siblings[part]
+        residuals = mean_rows(units, rows, np.arange(1, len(rows) + 1) * _SIBLINGS)
+        residuals -= units[part]
         residuals *= np.sqrt(weights[part], dtype=np.float32)[:, None]
         return residuals.T @ residuals
 
-    return sum_over_parts(moment, len(units), _ROWS_AT_ONCE)
+    return sum_over_parts(moment, len(units), 3 * _ROWS_AT_ONCE)
+
+
+def _nearest(units: Vectors, whitening: Affine) -> NDArray[np.int32]:
+    """For each row, the numbers of its siblings."""
+    directions = np.empty_like(units)
+    best = np.full((_SIBLINGS, len(units)), -np.inf, np.float32)
+    nearest = np.zeros(best.shape, np.int32)
+
+    def whiten(part: slice) -> None:
+        unit_rows(whitening.apply(units[part], directions[part]), directions[part])
+
+    def compare(part: slice) -> tuple[Vectors, int]:
+        """With the later rows alone, since the earlier ones have met these."""
+        rows, later = directions[part], directions[part.start :]
+        out = scratch("cosines", np.float32, len(rows), len(later))
+        return np.matmul(rows, later.T, out=out), part.start
+
+    def note(compared: tuple[Vectors, int]) -> None:
+        kernels.run("rows.note_nearest", *compared, _SIBLINGS, best, nearest)
+
+    over_parts(whiten, lambda _: None, len(units), 3 * _ROWS_AT_ONCE)
+    over_parts(compare, note, len(units), _ROWS_AT_ONCE)
+    return np.ascontiguousarray(nearest.T)
 
 
 def _with_unit_variances(covariance: Doubles) -> Doubles:

@@ -96,10 +96,10 @@ class FrequentRows:
     def __init__(
         self, ranking: Ranking, count: int, dims: int, except_keys: Iterable[bytes] = ()
     ) -> None:
-        """`except_keys` are in lower case, and match in any."""
-        self._ranking, self._except = ranking, set(except_keys)
-        self._slot_of_key: dict[bytes, int] = {}
-        self._keys, self._ranks = [b""] * count, np.full(count, NO_RANK)
+        """`except_keys` match in any ASCII case."""
+        self._ranking, self._except = ranking, KeyIndex(except_keys, ignore_case=True)
+        self._held: set[bytes] = set()
+        self._keys, self._ranks = np.empty(count, object), np.full(count, NO_RANK)
         self._values = np.empty((count, dims), np.float32)
         self._worst = NO_RANK
 
@@ -110,38 +110,41 @@ class FrequentRows:
             return rows, _decoded(chunk, rows)
         block = chunk.block if len(rows) == len(chunk) else chunk.decode(rows)
         ranks = self._ranking.ranks(block.keys, chunk.first_row + rows)
+        ranks[self._except.find(block.keys)[0]] = NO_RANK
         return ranks, (block.keys.to_list(), block.values)
 
     def add(self, gathered: tuple[Indices, KeyedRows]) -> None:
-        ranks, (keys, values) = gathered
-        new: dict[bytes, int] = {}
-        for row in (ranks < self._worst).nonzero()[0].tolist():
-            if keys[row] not in self._slot_of_key and keys[row].lower() not in self._except:
-                new.setdefault(keys[row], row)
-        if not new:
+        ranks, (all_keys, values) = gathered
+        if not len(rows := (ranks < self._worst).nonzero()[0][::-1]):
             return
-        rows, count = np.array(list(new.values())), len(self._ranks)
-        if (used := len(self._slot_of_key)) + len(rows) <= count:
-            slots = np.arange(used, used + len(rows))
+        keys = np.array(all_keys, object)
+        new = dict(
+            zip(keys[rows], rows.tolist(), strict=True)
+        )  # Backwards, so the first row stays.
+        for key in self._held.intersection(new):
+            del new[key]
+        rows, count = np.sort(np.fromiter(new.values(), np.int64)), len(self._ranks)
+        slots: slice | Indices
+        if (used := len(self._held)) + len(rows) <= count:
+            slots = slice(used, used + len(rows))
         else:
             is_kept = np.zeros(count + len(rows), np.bool_)
             is_kept[np.r_[self._ranks, ranks[rows]].argsort(kind="stable")[:count]] = True
             slots, rows = (~is_kept[:count]).nonzero()[0], rows[is_kept[count:]]
-        for slot in slots[self._ranks[slots] != NO_RANK].tolist():
-            del self._slot_of_key[self._keys[slot]]
-        for slot, row in zip(slots.tolist(), rows.tolist(), strict=True):
-            self._keys[slot], self._slot_of_key[keys[row]] = keys[row], slot
-        self._ranks[slots], self._values[slots] = ranks[rows], values[rows]
+            self._held.difference_update(self._keys[slots])
+        self._held.update(keys[rows])
+        self._keys[slots], self._ranks[slots] = keys[rows], ranks[rows]
+        self._values[slots] = values if len(rows) == len(values) else values[rows]
         self._worst = int(self._ranks.max())
 
     @cached_property
     def _slots(self) -> Indices:
-        return self._ranks.argsort(kind="stable")[: len(self._slot_of_key)]
+        return self._ranks.argsort(kind="stable")[: len(self._held)]
 
     @cached_property
     def keys(self) -> list[bytes]:
         """The most frequent first, as in `ranks` and `vectors`."""
-        return [self._keys[slot] for slot in self._slots.tolist()]
+        return self._keys[self._slots].tolist()
 
     @property
     def ranks(self) -> Indices:
@@ -155,24 +158,33 @@ class RareSums:
     """The `unit_sums` of the rows past a rank, from a sample that their keys' hashes choose."""
 
     _ONE_IN = 16
+    _ROWS_AT_ONCE = 600  # Adding a whole matrix for each chunk's few rows would take longer.
 
     def __init__(self, ranking: Ranking, past_rank: int) -> None:
         self._ranking, self._past_rank = ranking, past_rank
-        self.total: Any = 0.0
+        self._waiting: list[tuple[Vectors, Indices]] = []
+        self._total: Any = 0.0
 
-    def gather(self, chunk: Chunk) -> Any:
+    def gather(self, chunk: Chunk) -> list[tuple[Vectors, Indices]]:
         rows = (chunk.starts_of_rows.loose_hashes() % self._ONE_IN == 0).nonzero()[0]
         if not len(rows):
-            return 0.0
+            return []
         block = chunk.decode(rows)
         ranks = self._ranking.ranks(block.keys, chunk.first_row + rows)
         is_rare = (ranks > self._past_rank) & (ranks < NO_RANK)
-        if not is_rare.any():
-            return 0.0
-        return unit_sums(block.values[is_rare], self._ONE_IN * tempered_frequency(ranks[is_rare]))
+        return [(block.values[is_rare], ranks[is_rare])] if is_rare.any() else []
 
-    def add(self, gathered: Any) -> None:
-        self.total += gathered
+    def add(self, gathered: list[tuple[Vectors, Indices]]) -> None:
+        self._waiting += gathered
+        if sum(len(ranks) for _, ranks in self._waiting) >= self._ROWS_AT_ONCE:
+            self.total()
+
+    def total(self) -> Doubles | float:
+        if self._waiting:
+            values, ranks = map(np.concatenate, zip(*self._waiting, strict=True))
+            self._total += unit_sums(values, self._ONE_IN * tempered_frequency(ranks))
+            self._waiting.clear()
+        return self._total
 
 
 class WordSample:

@@ -146,7 +146,7 @@ class Survey:
         # Under a list of far more words than the file has, the held rows are the rare ones too.
         rare = self._found.rare if best.ranks[-1] < 2 * len(best.ranks) else None
         return RankedWords(
-            best.vectors, best.ranks, is_sure, rare.total if rare else 0.0, rank_of_key
+            best.vectors, best.ranks, is_sure, rare.total() if rare else 0.0, rank_of_key
         )
 
     def moments(self) -> Moments:

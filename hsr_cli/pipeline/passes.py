@@ -14,7 +14,7 @@ from hsr_cli.formats.opening import open_embedding
 from hsr_cli.formats.vocabulary import FIRST_ROWS
 from hsr_cli.options import ReadOptions
 from hsr_cli.system import usable_cores
-from hsr_cli.workers import NoMoreItems, Stage, run_stages
+from hsr_cli.workers import NoMoreItems, Stage, over_parts, run_stages
 
 # Called with the pass's name, the rows done, and the share done if it is known.
 Progress = Callable[[str, int, float | None], None]
@@ -80,20 +80,16 @@ class Reader:
         self, name: str, values: Any, work: Callable[[int, Any], Any], add: Callable[[Any], object]
     ) -> None:
         """A pass over further rows of the embedding. `work` gets a part's first row and values."""
-        step = chunk_rows(values.shape[1])
 
-        def run(number: int) -> tuple[int, Any]:
-            if (start := number * step) >= len(values):
-                raise NoMoreItems
-            part = values[start : start + step]
-            return start + len(part), work(start, part)
+        def run(rows: slice) -> tuple[int, Any]:
+            return rows.stop, work(rows.start, values[rows])
 
         def finish(result: tuple[int, Any]) -> None:
             add(result[1])
             if self.progress:
                 self.progress(name, result[0], result[0] / len(values))
 
-        run_stages([Stage(run), Stage(finish, in_order=True)], self._threads([]))
+        over_parts(run, finish, len(values), chunk_rows(values.shape[1]), self._threads([]))
         for stamp in self.source.stamps:
             stamp.check()
 

@@ -1,0 +1,86 @@
+"""Loops over rows of values, where numpy would take several passes or make copies."""
+
+import numpy as np
+
+from hsr_cli.kernels.primitives import (
+    Array,
+    add_loosely,
+    compiled,
+    most,
+    square_root,
+    trailing_zeros,
+    u64,
+)
+
+_TESTED_AT_ONCE = 64
+
+
+@compiled
+def mean_rows(values: Array, dims: int, rows: Array, ends: Array, means: Array) -> int:
+    """Mean n is over rows[ends[n - 1] : ends[n]], and zero if that is empty."""
+    start = 0
+    for group in range(len(ends)):
+        mean = means[group * dims : (group + 1) * dims]
+        for column in range(dims):
+            mean[column] = 0
+        share = np.float32(1 / most(1, ends[group] - start))
+        for place in range(start, ends[group]):
+            vector = values[rows[place] * dims : (rows[place] + 1) * dims]
+            for column in range(dims):
+                mean[column] += share * vector[column]
+        start = ends[group]
+    return 0
+
+
+@compiled
+def scale_rows(values: Array, dims: int, lengths: Array, shift: Array, out: Array) -> int:
+    """Bring each row to its length, then subtract `shift`. A zero row stays zero.
+
+    It works in float64, where no square of a float32 is out of range.
+    """
+    for row in range(len(lengths)):
+        vector, result = values[row * dims : (row + 1) * dims], out[row * dims : (row + 1) * dims]
+        squares = 0.0
+        for column in range(dims):
+            value = np.float64(vector[column])
+            squares = add_loosely(squares, value * value)
+        factor = lengths[row] / square_root(squares) if squares else 0.0
+        share = 1.0 if squares else 0.0
+        for column in range(dims):
+            result[column] = vector[column] * factor - shift[column] * share
+    return 0
+
+
+@compiled
+def note_nearest(cosines: Array, first: int, count: int, best: Array, nearest: Array) -> int:
+    """Keep the `count` highest cosines of each row in `best`, and whose they are in `nearest`.
+
+    `cosines` are of some rows from `first` on, each with all rows from `first` on. A pair
+    counts for both of its rows. `best` has a line for each rank, so that the lowest are together.
+    """
+    rows = len(best) // count
+    lowest, width = best[len(best) - rows :], rows - first
+    for one in range(first, first + len(cosines) // width):
+        for start in range(one + 1, rows, _TESTED_AT_ONCE):
+            bars = lowest[start : start + _TESTED_AT_ONCE]
+            found = cosines[(one - first) * width + start - first :]
+            own_bar, passing = lowest[one], u64(0)
+            for place in range(len(bars)):
+                passes = (found[place] > own_bar) | (found[place] > bars[place])
+                passing |= u64(passes) << u64(place)
+            while passing:
+                place = trailing_zeros(passing)
+                passing &= passing - u64(1)
+                _note(found[place], one, start + place, rows, best, nearest)
+                _note(found[place], start + place, one, rows, best, nearest)
+    return 0
+
+
+@compiled
+def _note(cosine: float, row: int, other: int, rows: int, best: Array, nearest: Array) -> None:
+    at = len(best) - rows + row
+    if cosine > best[at]:
+        while at >= rows and cosine > best[at - rows]:
+            best[at], nearest[at] = best[at - rows], nearest[at - rows]
+            at -= rows
+        best[at], nearest[at] = cosine, other
