@@ -61,10 +61,13 @@ class Job:
             model_output = model and outputs.file(model)
             with self.reading(outputs) as reader:
                 delivery.check(reader.source)
-                transform, survey, check = fit_checked(reader, method, options)
+                selection = delivery.selection(reader.source)
+                transform, survey, check = fit_checked(reader, method, options, selection)
                 if model_output:
                     model_output.write(model_file.encode(transform))
-                delivered = delivery.write(reader, transform)
+                delivered = delivery.write(reader, transform, selected=selection)
+            if selection:
+                delivered.duplicates = survey.duplicates
         summary = self.summary(reader.source, delivered, transform, survey.warnings())
         return replace(summary, check=check)
 

@@ -14,7 +14,7 @@ from hsr_cli.evaluation.tasks import Task
 from hsr_cli.methods import DEFAULT_METHOD
 from hsr_cli.options import FitOptions
 from hsr_cli.pipeline.fitting import Survey
-from hsr_cli.pipeline.passes import Reader
+from hsr_cli.pipeline.passes import Collector, Reader
 from hsr_cli.pipeline.survey import naming, plan_method
 from hsr_cli.transform import Transform
 
@@ -44,15 +44,19 @@ class Check:
 
 
 def fit_checked(
-    reader: Reader, method: str | None, options: FitOptions
+    reader: Reader, method: str | None, options: FitOptions, holder: Collector | None = None
 ) -> tuple[Transform, Survey, Check | None]:
-    """With no method named, a result that is worse than the input is refused."""
+    """With no method named, a result that is worse than the input is refused.
+
+    With a `holder` of all the rows that are to be written, this is the last pass.
+    """
     with naming(reader.source.name):
         plan = plan_method(reader, options, method or DEFAULT_METHOD)
         suites = _suites() if plan.facts.language == "english" else []
         texts = (task.texts for tasks in suites for task in tasks)
         gathering = Gathering(reader, plan.facts.spelling, texts)
-        survey = plan.collect(will_reread=True, others=[gathering.collector] if suites else [])
+        others = filter(None, [gathering.collector if suites else None, holder])
+        survey = plan.collect(will_reread=holder is None, others=list(others))
         transform = survey.fit(method or DEFAULT_METHOD)
         survey.forget_rows()
         table = gathering.table()

@@ -66,6 +66,10 @@ class Chunk(ABC):
     def decode(self, rows: Indices | None = None) -> Block:
         """Check and decode these rows into new arrays, or all into the thread's scratch space."""
 
+    def pick(self, rows: Indices) -> Block:
+        """As `decode`, without doing again what is done."""
+        return self.decode(rows) if self._block is None else self._block.take(rows)
+
     @property
     def block(self) -> Block:
         # Before Python 3.12, cached_property would let only one thread decode at a time.

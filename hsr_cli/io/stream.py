@@ -1,14 +1,11 @@
 """An input's bytes, readable from the start as often as a job needs, even from a pipe."""
 
 import io
-import tempfile
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 from hsr_cli.errors import HsrError, InputError
-
-_RECORDED_IN_MEMORY = 16 << 20  # enough for any look at the first rows
+from hsr_cli.io.recording import Recording
 
 
 class Stream(io.RawIOBase):
@@ -24,23 +21,20 @@ class Stream(io.RawIOBase):
         costly: bool = False,
     ) -> None:
         self.name, self._live, self._reopen, self._packing = name, live, reopen, packing
-        self._copy: Any = None
-        if costly or reopen is None:
-            self._copy = io.BytesIO()
-        self._recording = True
-        self._recorded = self._position = 0
+        self._copy = Recording() if costly or reopen is None else None
+        self._recording, self._position = True, 0
 
     @property
     def is_pipe(self) -> bool:
         return self._reopen is None
 
     def share_replayed(self) -> float:
-        return min(1, self._position / self._recorded) if self._recorded else 1
+        return min(1, self._position / self._copy.size) if self._copy and self._copy.size else 1
 
     def rewind(self, *, will_reread: bool) -> "Stream":
         """Go to the start. `will_reread` says that this is not the last time."""
         if self._copy is not None and self._recording:
-            self._copy.seek(0)
+            self._copy.rewind()
         elif self._reopen is not None:
             self._drop_copy()
             self._live = self._reopen()
@@ -65,8 +59,8 @@ class Stream(io.RawIOBase):
         return filled
 
     def _read_some(self, view: memoryview) -> int:
-        if self._position < self._recorded:
-            return int(self._copy.readinto(view))
+        if self._copy and self._position < self._copy.size:
+            return self._copy.play(view, is_last_time=not self._recording)
         try:
             size: int = self._live.readinto(view)
         except (HsrError, MemoryError):
@@ -74,7 +68,7 @@ class Stream(io.RawIOBase):
         except Exception as error:  # Each decompressor has its own classes.
             raise InputError(f"{self.name}: {self._cause(error)}") from error
         if self._copy is not None and self._recording:
-            self._record(view[:size])
+            self._record(self._copy, view[:size])
         return size
 
     def _cause(self, error: Exception) -> str:
@@ -87,14 +81,9 @@ class Stream(io.RawIOBase):
         advice = ", or if unzip reads it, pipe in `unzip -p`" * (self._packing == "zip")
         return f"{self._packing} stream is damaged ({error}). Download it again{advice}."
 
-    def _record(self, data: memoryview) -> None:
+    def _record(self, copy: Recording, data: memoryview) -> None:
         try:
-            if self._recorded <= _RECORDED_IN_MEMORY < self._recorded + len(data):
-                start, self._copy = self._copy.getvalue(), tempfile.TemporaryFile()  # noqa: SIM115
-                self._copy.write(start)
-            self._copy.write(data)
-            self._copy.flush()
-            self._recorded += len(data)
+            copy.add(data)
         except OSError as error:
             self._drop_copy()
             if self.is_pipe:
@@ -102,9 +91,8 @@ class Stream(io.RawIOBase):
 
     def _drop_copy(self) -> None:
         if self._copy is not None:
-            with suppress(OSError):
-                self._copy.close()
-        self._copy, self._recorded = None, 0
+            self._copy.close()
+        self._copy = None
 
     def close(self) -> None:
         self._drop_copy()

@@ -108,7 +108,7 @@ class FrequentRows:
         rows = self._ranking.may_beat(self._worst, chunk.starts_of_rows, chunk.first_row)
         if not len(rows):
             return rows, _decoded(chunk, rows)
-        block = chunk.block if len(rows) == len(chunk) else chunk.decode(rows)
+        block = chunk.block if len(rows) == len(chunk) else chunk.pick(rows)
         ranks = self._ranking.ranks(block.keys, chunk.first_row + rows)
         ranks[self._except.find(block.keys)[0]] = NO_RANK
         return ranks, (block.keys.to_list(), block.values)
@@ -169,7 +169,7 @@ class RareSums:
         rows = (chunk.starts_of_rows.loose_hashes() % self._ONE_IN == 0).nonzero()[0]
         if not len(rows):
             return []
-        block = chunk.decode(rows)
+        block = chunk.pick(rows)
         ranks = self._ranking.ranks(block.keys, chunk.first_row + rows)
         is_rare = (ranks > self._past_rank) & (ranks < NO_RANK)
         return [(block.values[is_rare], ranks[is_rare])] if is_rare.any() else []
@@ -268,5 +268,5 @@ class Lengths:
 def _decoded(chunk: Chunk, rows: Indices) -> KeyedRows:
     if not len(rows):
         return [], np.empty((0, 0), np.float32)
-    block = chunk.decode(rows)
+    block = chunk.pick(rows)
     return block.keys.to_list(), block.values

@@ -27,7 +27,7 @@ from hsr_cli.pipeline.collectors import Duplicates
 from hsr_cli.pipeline.passes import Reader
 from hsr_cli.pipeline.rewriting import Rewriting, block_after, linear_for, shape_after
 from hsr_cli.pipeline.selection import ABSENT, Selection
-from hsr_cli.pipeline.steps import Cast, EscapeBlanks, Select, Step, steps_of
+from hsr_cli.pipeline.steps import Cast, EscapeBlanks, Step, steps_of
 from hsr_cli.transform import Transform
 
 
@@ -66,9 +66,17 @@ class Delivery:
             source.shape.dtype if format is source.format else format.dtypes[0]
         )
 
+    def selection(self, source: Embedding) -> Selection | None:
+        return None if self._vocab is None else Selection(source, self._vocab)
+
     def write(
-        self, reader: Reader, transform: Transform | None, digits: int | None = None
+        self,
+        reader: Reader,
+        transform: Transform | None,
+        digits: int | None = None,
+        selected: Selection | None = None,
     ) -> Delivered:
+        """`selected` is the `selection`, if it has seen a pass already."""
         source, (format, dtype) = reader.source, self.check(reader.source)
         steps = [*steps_of(source.name, transform), Cast(self._place.name, dtype)]
         done, escaping = (
@@ -92,7 +100,7 @@ class Delivery:
             )
             return _After(escaping, writer) if is_escaped else writer
 
-        if self._vocab is None:
+        if (selection := selected or self.selection(source)) is None:
             others = [] if is_alike or source.limit else source.vocabulary.other_words()
             rows = self._expected_rows(reader, format, transform) + len(others)
             writer = writer_for(replace(done.shape, rows=rows))
@@ -101,11 +109,18 @@ class Delivery:
             )
             writer.finish(rows := rows + _add_further(source, others, steps, writer))
         else:
-            selection = Selection(source.name, self._vocab, done.shape)
-            selecting = Rewriting([Select(selection.index), *steps], selection)
-            rows = reader.scan("selecting", [selecting, done.duplicates], will_reread=False)
-            selection.finish(rows + _add_further(source, selection.missing(), steps, selection))
-            rows = selection.write(writer_for, by_position=format.is_positional)
+            if not selected:
+                reader.scan("selecting", [done.duplicates, selection], will_reread=False)
+            selection.finish()
+            order = selection.order(by_position=format.is_positional)
+            writer = writer_for(replace(done.shape, rows=len(order)))
+            reader.each_part(
+                "writing",
+                order,
+                lambda _, part: _prepared(steps, writer, *selection.rows(part)),
+                writer.add,
+            )
+            writer.finish(rows := len(order))
             done.missing = list(map(key_text, selection.missing()))
         if escaping.escaped:
             done.notes.append(
@@ -133,10 +148,15 @@ def _add_further(
     rows, step = 0, chunk_rows(source.shape.dims)
     for start in range(0, len(words), step):
         if (further := source.vocabulary.further(words[start : start + step])) and further.words:
-            block, origins = block_after(steps, further.block), np.full(len(further.words), ABSENT)
-            writer.add(writer.prepare(replace(block, keys=Keys.of(further.words), origins=origins)))
+            block = replace(further.block, origins=np.full(len(further.words), ABSENT))
+            writer.add(_prepared(steps, writer, Keys.of(further.words), block))
             rows += len(further.words)
     return rows
+
+
+def _prepared(steps: Sequence[Step], writer: Writer, words: Keys, block: Block) -> object:
+    """The rows go through the steps under their own keys, and are written under `words`."""
+    return writer.prepare(replace(block_after(steps, block), keys=words))
 
 
 class _After:

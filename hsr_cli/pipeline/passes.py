@@ -79,7 +79,7 @@ class Reader:
     def each_part(
         self, name: str, values: Any, work: Callable[[int, Any], Any], add: Callable[[Any], object]
     ) -> None:
-        """A pass over further rows of the embedding. `work` gets a part's first row and values."""
+        """A pass over an array with an item for each row. `work` gets a part's start and items."""
 
         def run(rows: slice) -> tuple[int, Any]:
             return rows.stop, work(rows.start, values[rows])
@@ -89,7 +89,7 @@ class Reader:
             if self.progress:
                 self.progress(name, result[0], result[0] / len(values))
 
-        over_parts(run, finish, len(values), chunk_rows(values.shape[1]), self._threads([]))
+        over_parts(run, finish, len(values), chunk_rows(self.source.shape.dims), self._threads([]))
         for stamp in self.source.stamps:
             stamp.check()
 

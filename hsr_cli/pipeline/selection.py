@@ -1,68 +1,71 @@
-"""--vocab: hold the listed words' rows as they pass, then write them in the list's order."""
+"""--vocab: hold the listed words' rows as they pass, then give them in the list's order."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Mapping
 
 import numpy as np
 
-from hsr_cli.block import Block, KeyIndex, Keys
+from hsr_cli.block import Block, Indices, KeyIndex, Keys
 from hsr_cli.errors import InputError, quoted
-from hsr_cli.formats.embedding import Shape, chunk_rows
-from hsr_cli.formats.writing import Writer
+from hsr_cli.formats.embedding import Chunk, Embedding, chunk_rows
 
 ABSENT = -1  # the origin of a row that the input does not have
 
 
 class Selection:
-    """A writer that passes its rows on to another when it finishes."""
+    """A collector. It holds the rows as they were read, so it can join the pass that fits."""
 
-    def __init__(self, name: str, word_of_row: Mapping[int, bytes], shape: Shape) -> None:
-        self._name, self._word_of_row, self._shape = name, word_of_row, shape
-        self.index = KeyIndex(word_of_row.values())
+    def __init__(self, source: Embedding, word_of_row: Mapping[int, bytes]) -> None:
+        self._source, self._word_of_row = source, word_of_row
+        self._index = KeyIndex(word_of_row.values())
         # One more row than there are words stays zero, for the list's gaps.
-        size = len(self.index.keys) + 1
-        self._values = np.zeros((size, shape.dims), shape.dtype)
-        self._origins = np.full(size, ABSENT)
-        self._is_found, self._is_exact = np.zeros((2, size), np.bool_)
+        self._words = np.array([*self._index.keys, b""], object)
+        self._denoised_as = self._words.copy()
+        self._values = np.zeros((len(self._words), source.shape.dims), np.float32)
+        self._origins = np.full(len(self._words), ABSENT)
+        self._is_found = np.zeros(len(self._words), np.bool_)
 
-    def prepare(self, block: Block) -> Block:
-        return block
+    def gather(self, chunk: Chunk) -> tuple[Indices, Indices, Block | None]:
+        rows, places = self._index.find(chunk.keys)
+        return places, chunk.first_row + rows, chunk.pick(rows) if len(rows) else None
 
-    def add(self, prepared: Block) -> None:
+    def add(self, gathered: tuple[Indices, Indices, Block | None]) -> None:
         """Of a repeated key, the first row counts."""
-        listed = np.array([self.index.places[key] for key in prepared.keys.to_list()], np.int64)
-        places, rows = np.unique(listed, return_index=True)
-        places, rows = places[~self._is_found[places]], rows[~self._is_found[places]]
-        self._values[places], self._origins[places] = prepared.values[rows], prepared.origins[rows]
-        self._is_found[places], self._is_exact[places] = True, np.isin(rows, prepared.exact_rows)
+        listed, origins, block = gathered
+        if block is not None:
+            places, rows = np.unique(listed, return_index=True)
+            places, rows = places[~self._is_found[places]], rows[~self._is_found[places]]
+            self._values[places], self._origins[places] = block.values[rows], origins[rows]
+            self._is_found[places] = True
 
-    def finish(self, rows: int) -> None:
+    def finish(self) -> None:
+        """Adds the words that have a vector but no row of their own."""
+        missing, step = self.missing(), chunk_rows(self._source.shape.dims)
+        for start in range(0, len(missing), step):
+            if further := self._source.vocabulary.further(missing[start : start + step]):
+                places = [self._index.places[word] for word in further.words]
+                self._values[places], self._is_found[places] = further.block.values, True
+                self._denoised_as[places] = np.array(further.block.keys.to_list(), object)
         if not self._is_found.any():
-            examples = ", ".join(map(quoted, self.index.keys[:3]))
+            examples = ", ".join(map(quoted, self._index.keys[:3]))
             raise InputError(
-                f"{self._name}: it has none of the words of --vocab, such as {examples}."
+                f"{self._source.name}: it has none of the words of --vocab, such as {examples}."
             )
 
     def missing(self) -> list[bytes]:
-        return [self.index.keys[place] for place in (~self._is_found[:-1]).nonzero()[0].tolist()]
+        return self._words[:-1][~self._is_found[:-1]].tolist()
 
-    def write(self, open_writer: Callable[[Shape], Writer], *, by_position: bool) -> int:
+    def order(self, *, by_position: bool) -> Indices:
         """`by_position` keeps each word at its row number, with zeros for what is missing."""
-        places, keys = self._is_found.nonzero()[0], [*self.index.keys, b""]
-        if by_position:
-            places = np.full(max(self._word_of_row) + 1, len(self.index.keys))
-            places[list(self._word_of_row)] = [
-                *map(self.index.places.__getitem__, self._word_of_row.values())
-            ]
-        writer = open_writer(replace(self._shape, rows=len(places)))
-        step = chunk_rows(self._shape.dims)
-        for part in np.split(places, range(step, len(places), step)):
-            part_keys = Keys.of([keys[place] for place in part.tolist()])
-            exact_rows = self._is_exact[part].nonzero()[0]
-            writer.add(
-                writer.prepare(
-                    Block(part_keys, self._values[part], self._origins[part], exact_rows)
-                )
-            )
-        writer.finish(len(places))
-        return len(places)
+        if not by_position:
+            return self._is_found.nonzero()[0]
+        places = np.full(max(self._word_of_row) + 1, len(self._index.keys))
+        places[list(self._word_of_row)] = [
+            *map(self._index.places.__getitem__, self._word_of_row.values())
+        ]
+        return places
+
+    def rows(self, places: Indices) -> tuple[Keys, Block]:
+        """The words of a part of the `order`, and their rows as the steps must see them."""
+        keys = Keys.of(self._denoised_as[places].tolist())
+        block = Block(keys, self._values[places], self._origins[places])
+        return Keys.of(self._words[places].tolist()), block

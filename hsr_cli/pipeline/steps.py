@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from hsr_cli.block import Block, KeyIndex, Vectors
+from hsr_cli.block import Block, Vectors
 from hsr_cli.errors import InputError, ModelError, OutputError, quoted
 from hsr_cli.formats.embedding import Shape
 from hsr_cli.geometry import first_non_finite_row, row_lengths
@@ -52,17 +52,6 @@ class Project:
         with np.errstate(over="ignore", invalid="ignore"):
             np.matmul(block.values, self.matrix, out=out)
         return _finite(self.name, replace(block, values=out))
-
-
-@dataclass(frozen=True)
-class Select:
-    wanted: KeyIndex
-
-    def shape(self, before: Shape) -> Shape:
-        return replace(before, rows=None)
-
-    def apply(self, block: Block) -> Block:
-        return block.take(self.wanted.find(block.keys)[0])
 
 
 @dataclass(frozen=True)

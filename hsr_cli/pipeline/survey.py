@@ -51,10 +51,10 @@ class Plan:
         """Unless a later pass will check the rows, this one does."""
         found = self._collectors()
         sums = list(found.sums.values())
-        collectors: list[Collector] = [*found.frequent.values(), *sums, *others]
+        collectors: list[Collector] = [*sums, *found.frequent.values(), *others]
         collectors += filter(None, [found.stop, found.kept, found.rare])
         if sums or not will_reread:
-            collectors.append(found.duplicates)
+            collectors.insert(0, found.duplicates)  # The others pick from what it decodes.
         idle = self._reader.source.vocabulary.idle_rows
         for collector in sums:
             collector.restart(skipped=idle)
