@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -74,6 +73,8 @@ class Folds:
         return replace(self, guess=logistic_regression)
 
     def outcome(self, table: Any) -> Outcome:
+        from concurrent.futures import ThreadPoolExecutor
+
         units, labels = table.units(self.texts), self.labels
 
         def is_right(split: tuple[Indices, Indices]) -> Any:

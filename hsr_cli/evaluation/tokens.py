@@ -8,6 +8,8 @@ from typing import Any
 from hsr_cli.lexicon.scripts import TOKEN, UNSPACED
 
 _ASCII_TOKEN = re.compile(r"[A-Za-z0-9]+|\S")
+_LATIN_TOKEN = re.compile(r"[^\W_]+|\S")
+_PAST_LATIN = re.compile("[^\t-\r -\u02ff]")  # where marks begin, or `re` has other spaces
 _LONGEST_KEY = 24
 
 
@@ -19,7 +21,9 @@ def _token() -> Any:
 
 
 def words_and_signs(text: str) -> list[str]:
-    return (_ASCII_TOKEN if text.isascii() else _token()).findall(text)
+    if text.isascii():
+        return _ASCII_TOKEN.findall(text)
+    return (_token() if _PAST_LATIN.search(text) else _LATIN_TOKEN).findall(text)
 
 
 def longest_keys(run: str, keys: Container[str]) -> list[str]:

@@ -1,7 +1,6 @@
 """An embedding that is already in memory, or mapped into it."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hsr_cli.block import Block, Indices, Keys, key_bytes
+from hsr_cli.block import Block, Indices, Keys
 from hsr_cli.errors import InputError, quoted
 from hsr_cli.formats.embedding import Chunk, Embedding, Shape, chunk_rows
 from hsr_cli.geometry import first_non_finite_row
@@ -75,13 +74,11 @@ class ArrayEmbedding(Embedding):
     def keys(self) -> Keys:
         if isinstance(self._keys, Keys):
             return self._keys.take(np.arange(self.rows or 0))
-        keys: Any = self._keys[: self.limit]
-        with suppress(TypeError, UnicodeEncodeError):  # Plain text is three times as quick.
-            return Keys.of(list(map(str.encode, keys)))
         try:
-            return Keys.of(list(map(key_bytes, keys)))
+            return Keys.of_objects(self._keys[: self.limit] if self.limit else self._keys)
         except UnicodeEncodeError as error:
-            raise InputError(f"{self.name}: the key {error.object!r} is not Unicode.") from error
+            key = error.object.split("\n")[error.object.count("\n", 0, error.start)]
+            raise InputError(f"{self.name}: the key {key!r} is not Unicode.") from error
 
     def share_read(self) -> float | None:
         return self._row / len(self.keys)

@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 
 from hsr_cli.block import key_bytes, key_text
 from hsr_cli.errors import InputError
@@ -77,8 +77,8 @@ def _tried(dialect: Dialect, line: bytes) -> list[str]:
 
 def _values_in(cells: list[str]) -> int:
     """How many numbers end the row, after its first cell."""
-    numbers = (as_number(cell) for cell in reversed(cells[1:]))
-    return next((n for n, x in enumerate(numbers) if not NUMBER.fullmatch(x)), len(cells) - 1)
+    numbers = key_bytes("\n".join(map(str.strip, cells[:0:-1])).replace(",", ".")).split(b"\n")
+    return len(list(takewhile(NUMBER.fullmatch, numbers)))
 
 
 def _measured(dialect: Dialect, rows: list[tuple[int, list[str]]]) -> Dialect | None:

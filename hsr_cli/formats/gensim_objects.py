@@ -102,6 +102,7 @@ class ObjectWriter:
             self._buckets = source.vocabulary.buckets
         if not (has_subwords and is_for_saving):
             self._vectors = np.empty(shape, np.float32)
+        self.results = self._own if has_subwords else self._vectors
 
     def prepare(self, block: Block) -> None:
         rows = slice(block.origins[0], block.origins[-1] + 1)

@@ -73,7 +73,8 @@ class Target(Passage):
 
 
 class Writer(Protocol):
-    """One may also have `read(chunk) -> Block`, to choose the values that the steps get."""
+    """One may also have `read(chunk) -> Block`, to choose the values that the steps get, and
+    `results`, a float32 array in which they may make each of the input's rows."""
 
     def prepare(self, block: Block) -> Any:
         """Runs in any thread, in any order."""

@@ -103,6 +103,7 @@ def _host() -> Any:
     return target.create_target_machine(cpu, features, opt=3, codemodel="jitdefault", jit=True)
 
 
+@functools.cache
 def _processor() -> tuple[str, str]:
     return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
 

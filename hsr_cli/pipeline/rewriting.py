@@ -34,6 +34,8 @@ class Rewriting:
     def gather(self, chunk: Chunk) -> Any:
         block = self.writer.read(chunk) if hasattr(self.writer, "read") else chunk.block
         block = replace(block, origins=chunk.row_numbers, as_read=block.values)
+        if (results := getattr(self.writer, "results", None)) is not None:
+            block = replace(block, destination=results[chunk.first_row :][: len(chunk)])
         return self.writer.prepare(block_after(self.steps, block))
 
     def add(self, gathered: Any) -> None:
@@ -69,10 +71,10 @@ def transformed(reader: Reader, transform: Transform) -> Vectors:
 
 @dataclass(frozen=True)
 class _ArrayWriter:
-    values: Vectors
+    results: Vectors
 
     def prepare(self, block: Block) -> None:
-        self.values[block.origins[0] : block.origins[-1] + 1] = block.values
+        self.results[block.origins[0] : block.origins[-1] + 1] = block.values
 
     def add(self, prepared: None) -> None:
         """Each thread has put its rows in place."""

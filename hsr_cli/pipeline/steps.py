@@ -35,7 +35,7 @@ class Denoise:
         return before
 
     def apply(self, block: Block) -> Block:
-        out = scratch("denoised", np.float32, *block.values.shape)
+        out = _room("denoised", block, self.transform.dims)
         return _finite(self.name, self.transform.denoise(block, out))
 
 
@@ -48,7 +48,7 @@ class Project:
         return replace(before, dims=self.matrix.shape[1])
 
     def apply(self, block: Block) -> Block:
-        out = scratch("projected", np.float32, len(block.keys), self.matrix.shape[1])
+        out = _room("projected", block, self.matrix.shape[1])
         with np.errstate(over="ignore", invalid="ignore"):
             np.matmul(block.values, self.matrix, out=out)
         return _finite(self.name, replace(block, values=out))
@@ -104,6 +104,13 @@ def steps_of(name: str, transform: Transform | None) -> list[Step]:
         return []
     projecting = [] if transform.projection is None else [Project(name, transform.projection)]
     return [Denoise(name, transform), *projecting]
+
+
+def _room(purpose: str, block: Block, dims: int) -> Vectors:
+    """A result that is made in its final place saves the writer a copy."""
+    if block.destination is not None and block.destination.shape[1] == dims:
+        return block.destination
+    return scratch(purpose, np.float32, len(block.keys), dims)
 
 
 def _finite(name: str, result: Block) -> Block:
