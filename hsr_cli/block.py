@@ -20,6 +20,11 @@ def no_rows() -> Indices:
     return np.empty(0, np.int64)
 
 
+def bytes_of(array: NDArray[Any]) -> memoryview:
+    """Row after row, and with no copy if it is stored so."""
+    return np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
+
+
 def key_bytes(key: object) -> bytes:
     """Keys are bytes. As text they are UTF-8, with surrogates for bytes that are not."""
     return key if isinstance(key, bytes) else str(key).encode(errors="surrogateescape")
@@ -46,14 +51,18 @@ class Keys:
         return cls(data, ends - lengths, ends)
 
     @classmethod
+    def of_lines(cls, lines: bytes) -> "Keys":
+        """A newline ends each."""
+        data = np.frombuffer(lines + bytes(kernels.SLACK), np.uint8)
+        ends = (data == ord("\n")).nonzero()[0]
+        return cls(data, np.append(-1, ends)[:-1] + 1, ends)
+
+    @classmethod
     def of_objects(cls, keys: Sequence[Any]) -> "Keys":
         """Text is encoded in one piece, which is six times as quick, unless a key has a newline."""
         with suppress(TypeError):
-            data = np.frombuffer(
-                key_bytes("\n".join(keys)) + b"\n" + bytes(kernels.SLACK), np.uint8
-            )
-            if len(ends := (data == ord("\n")).nonzero()[0]) == len(keys):
-                return cls(data, np.r_[0, ends[:-1] + 1], ends)
+            if len(found := cls.of_lines(key_bytes("\n".join(keys) + "\n"))) == len(keys):
+                return found
         return cls.of(list(map(key_bytes, keys)))
 
     def __len__(self) -> int:
@@ -62,7 +71,7 @@ class Keys:
     def __getitem__(self, row: int) -> bytes:
         return self.data[self.starts[row] : self.ends[row]].tobytes()
 
-    def take(self, rows: Indices) -> "Keys":
+    def take(self, rows: Indices | slice) -> "Keys":
         return Keys(self.data, self.starts[rows], self.ends[rows])
 
     def replacing(self, others: Mapping[int, bytes]) -> "Keys":
@@ -71,17 +80,26 @@ class Keys:
             return self
         added, rows = Keys.of(list(others.values())), list(others)
         # Only the keys are copied, since their buffer may hold whole lines.
-        lengths = self.ends - self.starts
-        ends = lengths.cumsum()
-        starts, size = ends - lengths, int(ends[-1])
-        packed = self.data[np.repeat(self.starts - starts, lengths) + np.arange(size)]
-        starts[rows], ends[rows] = size + added.starts, size + added.ends
-        return Keys(np.concatenate([packed, added.data]), starts, ends)
+        lines, ends = self._in_lines()
+        starts = ends - (self.ends - self.starts)
+        starts[rows], ends[rows] = len(lines) + added.starts, len(lines) + added.ends
+        return Keys(np.concatenate([lines, added.data]), starts, ends)
+
+    def lines(self) -> memoryview:
+        return self._in_lines()[0].data
+
+    def _in_lines(self) -> tuple[Bytes, Indices]:
+        """With the place of each newline."""
+        sizes = self.ends - self.starts + 1
+        ends = sizes.cumsum() - 1
+        lines = self.data[np.repeat(self.ends - ends, sizes) + np.arange(sizes.sum())]
+        lines[ends] = ord("\n")
+        return lines, ends
 
     def to_list(self) -> list[bytes]:
         data = self.data.data
         spans = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
-        return [bytes(data[start:end]) for start, end in spans]
+        return [data[start:end].tobytes() for start, end in spans]
 
     def size(self) -> int:
         return int((self.ends - self.starts).sum())
@@ -126,30 +144,31 @@ class KeyIndex:
         self._fold: Callable[[bytes], bytes] = bytes.lower if ignore_case else bytes
         self.keys = list(dict.fromkeys(map(self._fold, keys)))
         self.places = {key: place for place, key in enumerate(self.keys)}
+        hashes, count = Keys.of(self.keys).loose_hashes(), len(self.keys)
         # Each slot has the count of keys from the first that falls in it to the last of the list.
-        bits = len(self.keys).bit_length()
-        self._sieve = np.zeros(1 << min(22, bits + 9, max(19, bits + 5)), np.int32)
-        self._sieve[self._slots(Keys.of(self.keys))[::-1]] = np.arange(1, len(self.keys) + 1)
+        self._sieve = np.zeros(1 << min(22, max(16, count.bit_length() + 5)), np.int32)
+        slots = hashes & (len(self._sieve) - 1)
+        self._sieve[slots[::-1]] = np.arange(1, count + 1)
+        # By that count: the key's whole hash, or 0 if its slot has another hash too.
+        self._hashes = np.append(0, hashes[::-1])
+        firsts = self._sieve[slots]
+        self._hashes[firsts[self._hashes[firsts] != hashes]] = 0
 
     def __contains__(self, key: bytes) -> bool:
         return self._fold(key) in self.places
 
-    def _slots(self, keys: Keys) -> Indices:
-        return keys.loose_hashes() & (len(self._sieve) - 1)
-
-    def candidates(self, keys: Keys) -> Indices:
-        """The rows that may match. Whole lines will do for their keys."""
-        return self._sieve[self._slots(keys)].nonzero()[0]
-
-    def least_places(self, keys: Keys) -> Indices:
-        """No row's key stands earlier in the list. Whole lines will do here too."""
-        return len(self.keys) - self._sieve[self._slots(keys)].astype(np.int64)
+    def candidates(self, keys: Keys, before: int | None = None) -> Indices:
+        """The rows that may match, or match `before` a place. Whole lines will do for keys."""
+        hashes = keys.loose_hashes()
+        counts = self._sieve[hashes & (len(self._sieve) - 1)]
+        rows = (counts if before is None else counts > max(0, len(self.keys) - before)).nonzero()[0]
+        wanted = self._hashes[counts[rows]]
+        return rows[(wanted == hashes[rows]) | (wanted == 0)]
 
     def find(self, keys: Keys) -> tuple[Indices, Indices]:
         """The rows that match, and the place in the list of each."""
-        if not self.keys:
-            return no_rows(), no_rows()
-        rows = self.candidates(keys)
+        if not len(rows := self.candidates(keys)):
+            return rows, rows
         found = [self.places.get(self._fold(key), -1) for key in keys.take(rows).to_list()]
         places = np.array(found, np.int64)
         return rows[places >= 0], places[places >= 0]

@@ -58,6 +58,13 @@ def mean_rows(values: Vectors, rows: NDArray[np.int32], ends: Indices) -> Vector
     return means
 
 
+def as_float16(values: Vectors) -> NDArray[np.float16]:
+    """For values in its range. numpy takes five times as long."""
+    halves = np.empty(values.shape, np.uint16)
+    kernels.run("rows.to_halves", values, halves)
+    return halves.view(np.float16)
+
+
 def as_float32(array: Doubles) -> Vectors:
     with np.errstate(over="ignore"):
         return np.ascontiguousarray(array, np.float32)

@@ -22,6 +22,7 @@ CLOSED_PIPE = getattr(signal, "SIGPIPE", 13)
 LONGEST_WAIT_SECONDS = 0.2 if IS_WINDOWS else None
 
 _OWN_FILES = "/proc/self/fd"
+_M_ARENA_MAX = -8
 _seeking = threading.Lock()
 
 
@@ -129,3 +130,12 @@ def release_mapped_files() -> None:
         import gc
 
         gc.collect()
+
+
+def share_one_heap() -> None:
+    """glibc keeps what a thread has freed for that thread alone, which adds tens of megabytes."""
+    if sys.platform == "linux":
+        import ctypes
+
+        with suppress(AttributeError):  # It is another C library.
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)

@@ -94,9 +94,10 @@ def test_zip_members(plain, denoised, tmp_path):
 
 
 @posix_only
-def test_a_pipe_gives_the_bytes_of_a_file_however_it_is_fed(tmp_path):
-    lines = SAMPLE.read_bytes().splitlines(keepends=True)
-    data = b"".join(b"x" * n + line for n in range(4) for line in lines)  # past what memory keeps
+def test_a_pipe_gives_the_bytes_of_a_file_however_it_is_fed(tmp_path, monkeypatch):
+    monkeypatch.setattr("hsr_cli.io.recording._SHORTEST_PART", 1)
+    monkeypatch.setattr("hsr_cli.io.recording._IN_MEMORY", 1 << 20)
+    data = SAMPLE.read_bytes()
     os.mkfifo("pipe")
 
     def feed():

@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -185,3 +186,40 @@ def test_float16(small, small_file, tmp_path):
         assert "'odd' does not fit" in refusal(
             "convert", source, "-o", "x.npy", "--dtype", "float16"
         )
+
+
+def test_float16_rounds_as_numpy_does(tmp_path):
+    """Every float16, the ties between them, and the float32 on each side of a tie."""
+    halves = np.arange(0x7C00, dtype=np.uint16).view(np.float16).astype(np.float32)
+    ties = (halves[:-1] + halves[1:]) / 2
+    values = np.r_[halves, ties, np.nextafter(ties, 0), np.nextafter(ties, np.inf), 1e-30, 65519]
+    values = np.c_[values, -values, np.ones(len(values))].astype(np.float32)
+    np.save("in.npy", values)
+    save(tmp_path / "in.keys.txt", "\n".join(map(str, range(len(values)))))
+    hsr("convert", "in.npy", "-o", "out.npy", "--dtype", "float16")
+    assert np.load("out.npy").tobytes() == values.astype(np.float16).tobytes()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_file_of_keys_is_read_alike_in_pieces_of_any_size(tmp_path, monkeypatch, seed):
+    chance = np.random.default_rng(seed)
+    monkeypatch.setattr("hsr_cli.formats.npy._KEY_BYTES_AT_ONCE", int(chance.integers(1, 40)))
+    keys = [b"\xc3\xa9 x"[: chance.integers(5)] * chance.integers(9) for _ in range(299)] + [b"z"]
+    np.save("in.npy", chance.normal(size=(300, 5000)).astype(np.float32))
+    end = [b"\n", b"\r\n"][seed % 2]
+    save(tmp_path / "in.keys.txt", end.join(keys) + end * seed)
+    hsr("convert", "in.npy", "-o", "out.npy")
+    assert Path("out.keys.txt").read_bytes() == b"\n".join(keys) + b"\n"
+    save(tmp_path / "in.keys.txt", end.join(keys) + end * 50 + b"late" + end * seed)
+    assert "has 350 keys" in refusal("info", "in.npy")
+
+
+def test_vocab_reads_a_pipe_once_and_keeps_no_copy(tmp_path, monkeypatch):
+    lines = SAMPLE.read_bytes().splitlines(keepends=True)
+    data = b"".join(b"x" * n + line for n in (0, 1, 2, 2) for line in lines)
+    options = "-o", "-", "--vocab", save(tmp_path / "list", "xxgood\nThe\nthe"), "--keep", "list"
+    expected = hsr("denoise", save(tmp_path / "in", data), *options)
+    monkeypatch.setattr("tempfile.TemporaryFile", partial(open, "missing/folder", "wb"))
+    assert "TMPDIR" in refusal("denoise", "-", "-o", "-", input=data)
+    found = hsr("denoise", "-", *options, input=data)
+    assert found.stdout == expected.stdout and f"{len(lines)} duplicate keys" in found.stderr

@@ -103,3 +103,12 @@ def test_floret_and_pipelines_without_vectors_are_refused():
     save(Path("blank/vocab/vectors.cfg"), '{"mode": "floret"}')
     assert "floret" in refusal("denoise", "blank", "-o", "out")
     assert os.listdir() == ["blank"]
+
+
+def test_a_tokenizer_of_the_users_own_stops_only_scoring(pipeline):
+    shutil.copytree(pipeline, "in")
+    config = Path("in/config.cfg")
+    config.write_text(config.read_text().replace("spacy.Tokenizer.v1", "my_tokenizer"))
+    assert hsr_json("denoise", "in", "-o", "out")["check"]
+    assert "my_tokenizer" in Path("out/config.cfg").read_text()
+    assert "not spaCy's own" in refusal("eval", "in")

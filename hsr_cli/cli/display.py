@@ -16,6 +16,7 @@ from hsr_cli.cli.parameters import pick
 from hsr_cli.errors import OptionError, OutputError, counted, os_errors_as, quoted
 from hsr_cli.formats import FORMATS
 from hsr_cli.options import DTYPES, ReadOptions
+from hsr_cli.system import share_one_heap
 
 if TYPE_CHECKING:
     from hsr_cli.jobs import Job, Summary
@@ -68,6 +69,7 @@ def run_job(
 
     if given["as_json"]:
         refuse_standard_output("--json", given["output"], model)
+    share_one_heap()
     with warm_up.alongside(), progress_bar(given["quiet"]) as progress:
         summary = work(Job(given["source"], given["output"], pick(ReadOptions, given), progress))
     warn(summary.input, summary.warnings)

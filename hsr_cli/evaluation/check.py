@@ -54,7 +54,7 @@ def fit_checked(
         plan = plan_method(reader, options, method or DEFAULT_METHOD)
         suites = _suites() if plan.facts.language == "english" else []
         texts = (task.texts for tasks in suites for task in tasks)
-        gathering = Gathering(reader, plan.facts.spelling, texts)
+        gathering = Gathering(reader, plan.facts.spelling, texts, is_rough=True)
         others = filter(None, [gathering.collector if suites else None, holder])
         survey = plan.collect(will_reread=holder is None, others=list(others))
         transform = survey.fit(method or DEFAULT_METHOD)

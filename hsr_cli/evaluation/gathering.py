@@ -27,10 +27,18 @@ class Gathering:
     """`collector` must see a pass before `table` is asked for."""
 
     def __init__(
-        self, reader: Reader, spelling: Spelling, all_texts: Iterable[Texts], first_rows: int = 0
+        self,
+        reader: Reader,
+        spelling: Spelling,
+        all_texts: Iterable[Texts],
+        first_rows: int = 0,
+        *,
+        is_rough: bool = False,
     ) -> None:
+        """`is_rough` does without a tokenizer that the embedding can do without."""
         self._reader, self._spelling = reader, spelling
-        self._tokenize = reader.source.vocabulary.tokenize
+        vocabulary = reader.source.vocabulary
+        self._tokenize = None if is_rough and vocabulary.has_whole_words else vocabulary.tokenize
         self._unspaced: set[str] | None = None
         self._cut = {texts: self._choices(texts) for texts in all_texts}
         keys = {

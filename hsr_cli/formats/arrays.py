@@ -87,8 +87,7 @@ class ArrayEmbedding(Embedding):
         keys, step = self.keys, chunk_rows(self.shape.dims)
         if first_row == len(keys):
             return None
-        rows = slice(first_row, first_row + step)
-        return self._chunk(first_row, Keys(keys.data, keys.starts[rows], keys.ends[rows]))
+        return self._chunk(first_row, keys.take(slice(first_row, first_row + step)))
 
     def _chunk(self, first_row: int, keys: Keys) -> Chunk:
         return ArrayChunk(self, first_row, keys)

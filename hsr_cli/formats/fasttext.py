@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hsr_cli import kernels
-from hsr_cli.block import Bytes, Keys, Vectors
+from hsr_cli.block import Bytes, Keys, Vectors, bytes_of
 from hsr_cli.errors import InputError
 from hsr_cli.formats.embedding import Embedding
 from hsr_cli.formats.sample import Sample
@@ -162,7 +162,7 @@ class _Writer(StreamWriter):
         self._target, self._parts, self._buckets = target, parts, source.vocabulary.buckets
         self._rows = SubwordRows(target, source.vocabulary, source.vectors)
         self.read = self._rows.read
-        super().__init__(target, lambda block: _bytes(self._rows.words(block)))
+        super().__init__(target, lambda block: bytes_of(self._rows.words(block)))
         header = parts.header._replace(dims=target.shape.dims)
         version = _VERSIONS[-1].to_bytes(4, "little")
         self._put(_MAGIC + version + _HEADER.pack(*header) + _PRUNED.pack(-1))
@@ -177,7 +177,7 @@ class _Writer(StreamWriter):
 
         def buckets(_: int, part: Vectors) -> Any:
             return self._packed(
-                _bytes(self._rows.buckets(part, scratch("buckets", np.float32, len(part), dims)))
+                bytes_of(self._rows.buckets(part, scratch("buckets", np.float32, len(part), dims)))
             )
 
         each_part("writing subwords", self._buckets, buckets, self.add)
@@ -185,10 +185,6 @@ class _Writer(StreamWriter):
         each_part(
             "finishing",
             self._parts.output,
-            lambda _, part: self._packed(_bytes(part[:, :dims])),
+            lambda _, part: self._packed(bytes_of(part[:, :dims])),
             self.add,
         )
-
-
-def _bytes(values: Vectors) -> memoryview:
-    return np.ascontiguousarray(values).reshape(-1).view(np.uint8).data

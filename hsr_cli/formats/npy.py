@@ -3,14 +3,15 @@
 import codecs
 import io
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.lib import format as npy_format
 
-from hsr_cli.block import Block, Bytes, Indices, Keys
+from hsr_cli.block import Block, Bytes, Indices, Keys, bytes_of
 from hsr_cli.errors import InputError, OptionError, OutputError, counted, quoted
 from hsr_cli.formats.arrays import ArrayEmbedding, checked_block
 from hsr_cli.formats.cutting import StreamedEmbedding
@@ -22,6 +23,8 @@ from hsr_cli.io.content import open_content
 from hsr_cli.limits import MAX_KEY_BYTES
 
 TAKES_KEYS = True
+
+_KEY_BYTES_AT_ONCE = 1 << 16
 
 
 def sniff(sample: Sample) -> bool:
@@ -80,24 +83,34 @@ class _KeyFile:
     def rewind(self, will_reread: bool) -> None:
         start = len(codecs.BOM_UTF8) * (self._stream.head(3) == codecs.BOM_UTF8)
         self._stream.rewind(will_reread=will_reread).read(start)
-        self._lines, self._taken = self._read_lines(), 0
+        self._parts, self._waiting, self._taken = self._read_parts(), Keys.of([]), 0
 
-    def _read_lines(self) -> Any:
+    def _read_parts(self) -> Iterator[Keys]:
         rest = b""
-        while data := self._stream.read(1 << 16):
-            *lines, rest = (rest + data).replace(b"\r\n", b"\n").split(b"\n")
-            if len(rest) > MAX_KEY_BYTES:
+        while data := self._stream.read(_KEY_BYTES_AT_ONCE):
+            lines, newline, rest = (rest + data).replace(b"\r\n", b"\n").rpartition(b"\n")
+            keys = Keys.of_lines(lines + newline)
+            if (keys.ends - keys.starts).max(initial=len(rest)) > MAX_KEY_BYTES:
                 raise InputError(f"{self.path}: a key is longer than {MAX_KEY_BYTES} bytes.")
-            yield from lines
+            yield keys
         if rest:
-            yield rest
+            yield Keys.of([rest])
 
-    def take(self, count: int) -> list[bytes]:
+    def take(self, count: int) -> Keys:
         """Blank lines may follow the last key."""
-        keys = list(islice(self._lines, count))
+        parts, held = [self._waiting], len(self._waiting)
+        while held < count and (part := next(self._parts, None)) is not None:
+            parts.append(part)
+            held += len(part)
+        ready = Keys.of_lines(b"".join(map(Keys.lines, parts))) if parts[1:] else parts[0]
+        keys, self._waiting = ready.take(slice(count)), ready.take(slice(count, None))
         found = self._taken = self._taken + len(keys)
         if found == self._rows:
-            found += max((place for place, line in enumerate(self._lines, 1) if line), default=0)
+            line = found
+            for part in chain([self._waiting], self._parts):
+                if len(filled := (part.ends > part.starts).nonzero()[0]):
+                    found = line + int(filled[-1]) + 1
+                line += len(part)
         if len(keys) < count or found > self._rows:
             raise InputError(
                 f"{self._matrix}: {counted(self._rows, 'row')}, but {self.path} has "
@@ -116,9 +129,7 @@ def _mapped(sample: Sample, keys: _KeyFile) -> Embedding:
     except ValueError as error:
         raise InputError(f"{sample.name}: the matrix is cut short.") from error
     keys.rewind(will_reread=False)
-    embedding = ArrayEmbedding(
-        sample.name, Keys.of(keys.take(len(values))), values, sample.options.limit
-    )
+    embedding = ArrayEmbedding(sample.name, keys.take(len(values)), values, sample.options.limit)
     embedding.stamps += filter(None, [content.stamp])
     return embedding
 
@@ -149,7 +160,7 @@ class _Matrix(StreamedEmbedding):
         if first_row + rows > (self.shape.rows or 0):
             raise self._wrong_size()
         values = data[: rows * row_bytes].view(self._dtype).reshape(rows, self.shape.dims)
-        keys = Keys.of(self._keys.take(rows))
+        keys = self._keys.take(rows)
         return _MatrixChunk(self.name, first_row, keys, values), rows * row_bytes
 
     def _ending(self, rest: bytes, row: int) -> bytes:
@@ -167,9 +178,7 @@ class _Writer(StreamWriter):
         if target.output.is_stream:
             raise OptionError(f"{target.name}: .npy needs a file's name, for the keys beside it.")
         self._keys = target.outputs.file(keys_path(target.name))
-        super().__init__(
-            target, lambda block: block.values.reshape(-1).view(np.uint8).data, _header
-        )
+        super().__init__(target, lambda block: bytes_of(block.values), header)
 
     def prepare(self, block: Block) -> Any:
         for row in block.keys.rows_holding(b"\r\n"):
@@ -177,15 +186,15 @@ class _Writer(StreamWriter):
                 f"{self._keys.name}: a list of keys cannot hold {quoted(block.keys[row])}. "
                 "Write .csv or --to kv."
             )
-        return super().prepare(block), b"\n".join([*block.keys.to_list(), b""])
+        return super().prepare(block), block.keys.lines()
 
     def add(self, prepared: Any) -> None:
         super().add(prepared[0])
         self._keys.write(prepared[1])
 
 
-def _header(shape: Shape) -> bytes:
-    header = io.BytesIO()
+def header(shape: Shape) -> bytes:
+    file = io.BytesIO()
     facts = {"descr": np.dtype(shape.dtype).str, "fortran_order": False}
-    npy_format.write_array_header_1_0(header, facts | {"shape": (shape.rows, shape.dims)})
-    return header.getvalue()
+    npy_format.write_array_header_1_0(file, facts | {"shape": (shape.rows, shape.dims)})
+    return file.getvalue()

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from hsr_cli.block import bytes_of
+
 # gensim's own. gensim 4.3 with numpy 1 cannot load an array in the form that protocol 5 gives it.
 _PROTOCOL = pickle.PROTO + b"\x04"
 
@@ -30,7 +32,7 @@ class _Pickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if not isinstance(value, np.ndarray) or value.dtype.kind == "O":
             return NotImplemented
-        data = np.ascontiguousarray(value).reshape(-1).view(np.uint8).data.toreadonly()
+        data = bytes_of(value).toreadonly()
         return np.ndarray, (0,), (1, value.shape, value.dtype, False, pickle.PickleBuffer(data))
 
 

@@ -4,26 +4,29 @@ The pipeline is never loaded, since its config could name any installed function
 components read these vectors, so the output has the tokenizer, vocabulary and vectors alone.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.lib.format import write_array_header_1_0
 
-from hsr_cli.block import Block, Indices, Keys, Vectors, key_bytes
+from hsr_cli.block import Block, Keys, Vectors, bytes_of, key_bytes
 from hsr_cli.errors import InputError
+from hsr_cli.formats import npy
 from hsr_cli.formats.arrays import ArrayEmbedding, checked_block
-from hsr_cli.formats.embedding import Embedding
+from hsr_cli.formats.embedding import Embedding, Shape
 from hsr_cli.formats.folders import is_notice, read_json, require_extra
 from hsr_cli.formats.vocabulary import Further, Vocabulary
 from hsr_cli.formats.writing import Target
 from hsr_cli.io.folder import files_in
+from hsr_cli.io.stamps import Stamp
 from hsr_cli.lexicon.bundled import ranked_english, stop_words
 from hsr_cli.options import ReadOptions
 
 _CONFIG, _META, _VECTORS = "config.cfg", "meta.json", "vocab/vectors"
+_SETTINGS, _ROWS = "vocab/vectors.cfg", "vocab/key2row"
 _CARRIED = (
     "lang",
     "name",
@@ -47,9 +50,9 @@ def sniff(folder: Path) -> bool:
     return _pipeline_in(folder) is not None
 
 
-def read(name: str, folder: Path, options: ReadOptions) -> Embedding:
+def read(name: str, folder: Path, options: ReadOptions, closing: ExitStack) -> Embedding:
     folder = _pipeline_in(folder) or folder
-    if read_json(folder / "vocab/vectors.cfg", dict).get("mode", "default") != "default":
+    if read_json(folder / _SETTINGS, dict).get("mode", "default") != "default":
         raise InputError(
             f"{name}: these are floret vectors: hashed subwords, with no words to fit on."
         )
@@ -64,25 +67,32 @@ def read(name: str, folder: Path, options: ReadOptions) -> Embedding:
     values = words.matrix if len(words.rows) == len(words.matrix) else words.matrix[words.rows]
     embedding = ArrayEmbedding(name, words.keys, values, options.limit)
     embedding.vocabulary, embedding.write_alike = words, partial(_Writer, words)
+    embedding.stamps.append(Stamp.of_path(str(folder / _VECTORS), closing))
     return embedding
 
 
 class _SharedRows(Vocabulary):
     """Each row that has words goes under the most frequent of them."""
 
+    has_whole_words = True
+
     def __init__(self, name: str, folder: Path) -> None:
+        from spacy.attrs import NAMES, ORTH
+        from spacy.strings import StringStore
         from spacy.util import load_config
-        from spacy.vocab import Vocab
+        from srsly import read_msgpack
 
         self._name, self.folder = name, folder
         self.config = load_config(folder / _CONFIG)
-        self._vocab: Any = Vocab().from_disk(folder / "vocab", exclude=["lookups"])
-        self.matrix, strings = self._vocab.vectors.data, self._vocab.strings
-        self._row_of_hash: dict[int, int] = self._vocab.vectors.key2row
-        if not (self.matrix.size and self._row_of_hash):
+        self._attribute = NAMES[read_json(folder / _SETTINGS, dict).get("attr", ORTH)].lower() + "_"
+        # Read part by part, since spaCy's Vocab takes twice as long and cannot map the matrix.
+        self._row_of_hash: Any = (folder / _ROWS).exists() and read_msgpack(folder / _ROWS)
+        if not self._row_of_hash:
             raise InputError(
                 f"{name}: this spaCy pipeline has no vectors. Those named md and lg have."
             )
+        self.matrix = np.asarray(np.load(folder / _VECTORS, mmap_mode="r"))
+        strings: Any = StringStore().from_disk(folder / "vocab/strings.json")
         # spaCy lists a row's most frequent word first, except in the pruned English tables.
         hashes = reversed(self._row_of_hash)
         first = dict(zip(reversed(self._row_of_hash.values()), hashes, strict=True))
@@ -90,43 +100,36 @@ class _SharedRows(Vocabulary):
             for word in reversed([*ranked_english(), *stop_words("english")]):
                 if (row := self._row_of_hash.get(strings[word])) is not None:
                     first[row] = strings.add(word)
-        self._word_of_row = {
-            row: key_bytes(strings[first[row]] if first[row] in strings else f"#{first[row]}")
-            for row in sorted(first)
-        }
-        self.rows: Indices = np.array(list(self._word_of_row))
+        self._strings, self.rows = strings, np.sort(np.fromiter(first, np.int64))
         if not 0 <= self.rows[0] <= self.rows[-1] < len(self.matrix):
             raise ValueError("a word's row is not in its matrix")
-        self.keys = Keys.of(list(self._word_of_row.values()))
+        keys = map(first.__getitem__, self.rows.tolist())
+        words = [strings[key] if key in strings else f"#{key}" for key in keys]  # noqa: SIM401
+        self.keys = Keys.of_objects(words)
+
+    def _row_of(self, word: bytes) -> int | None:
+        return self._row_of_hash.get(self._strings[word.decode(errors="replace")])
+
+    def _keys_of(self, rows: Iterable[int]) -> Keys:
+        return self.keys.take(self.rows.searchsorted(np.fromiter(rows, np.int64)))
 
     def further(self, words: Sequence[bytes]) -> Further | None:
-        hashes = (self._vocab.strings[word.decode(errors="replace")] for word in words)
-        found = {
-            word: self._row_of_hash[key]
-            for word, key in zip(words, hashes, strict=True)
-            if key in self._row_of_hash
-        }
-        keys = Keys.of([self._word_of_row[row] for row in found.values()])
-        return Further(
-            list(found), checked_block(self._name, keys, self.matrix[list(found.values())], None)
-        )
+        found = {word: row for word in words if (row := self._row_of(word)) is not None}
+        keys, values = self._keys_of(found.values()), self.matrix[list(found.values())]
+        return Further(list(found), checked_block(self._name, keys, values, None))
 
     def key_of(self, word: bytes) -> bytes:
-        row = self._row_of_hash.get(self._vocab.strings[word.decode(errors="replace")])
-        return word if row is None else self._word_of_row[row]
+        return word if (row := self._row_of(word)) is None else self._keys_of([row])[0]
 
     def other_words(self) -> list[bytes]:
-        strings, rows = self._vocab.strings, self._row_of_hash.items()
-        words = ((key_bytes(strings[key]), row) for key, row in rows if key in strings)
-        return [word for word, row in words if word != self._word_of_row[row]]
+        strings, own = self._strings, set(self.keys.to_list())
+        words = (key_bytes(strings[key]) for key in self._row_of_hash if key in strings)
+        return [word for word in words if word not in own]
 
     def tokenize(self, texts: Sequence[str]) -> Iterator[list[str]]:  # type: ignore[override]
-        from spacy.attrs import NAMES
-
-        attribute = NAMES[self._vocab.vectors.attr].lower() + "_"
         for text in texts:
             yield [
-                getattr(token, attribute)
+                getattr(token, self._attribute)
                 for token in self._tokenizer(text.encode(errors="replace").decode())
             ]
 
@@ -158,11 +161,7 @@ class _Writer:
             target,
             (len(words.matrix), target.shape.dims),
         )
-        self._path = target.folder.place_of(_VECTORS)
-        with target.folder.errors(), self._path.open("wb") as file:
-            write_array_header_1_0(
-                file, {"descr": "<f4", "fortran_order": False, "shape": self._shape}
-            )
+        target.folder.write(_VECTORS, npy.header(Shape(*self._shape)))
 
     def prepare(self, block: Block) -> Vectors:
         """With zeros for the rows that have no word, up to the next that has."""
@@ -175,8 +174,7 @@ class _Writer:
         return values
 
     def add(self, prepared: Vectors) -> None:
-        with self._target.folder.errors(), self._path.open("ab") as file:
-            file.write(prepared.data)
+        self._target.folder.write(_VECTORS, bytes_of(prepared))
 
     def finish(self, rows: int) -> None:
         from spacy.language import DEFAULT_CONFIG

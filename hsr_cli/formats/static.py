@@ -3,6 +3,9 @@
 Token i's vector is `table[mapping[i]] * weights[i]`, where both of those are optional.
 """
 
+import json
+import math
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -10,13 +13,13 @@ from typing import Any
 
 import numpy as np
 
-from hsr_cli.block import Block
+from hsr_cli.block import Block, Vectors, bytes_of
 from hsr_cli.errors import InputError, counted
 from hsr_cli.formats.arrays import ArrayEmbedding
-from hsr_cli.formats.embedding import Embedding
+from hsr_cli.formats.embedding import Embedding, chunk_rows
 from hsr_cli.formats.folders import is_notice, read_json, require_extra
 from hsr_cli.formats.writing import MatrixWriter, Target, Writer
-from hsr_cli.io.folder import MANIFEST, OutputFolder, files_in
+from hsr_cli.io.folder import MANIFEST, files_in
 from hsr_cli.options import ReadOptions
 
 _TENSORS, _TOKENIZER, _CONFIG, _MODULES = (
@@ -46,7 +49,7 @@ def sniff(folder: Path) -> bool:
     return any((folder / place / name).exists() for place in _PLACES for name in names)
 
 
-def read(name: str, folder: Path, options: ReadOptions) -> Embedding:
+def read(name: str, folder: Path, options: ReadOptions, closing: ExitStack) -> Embedding:
     place = next((place for place in _PLACES if (folder / place / _TENSORS).exists()), None)
     config = read_json(folder / _CONFIG, dict)
     _refuse_other_models(name, folder, config)
@@ -150,44 +153,71 @@ def _token_rows(name: str, table: Any, mapping: Any, weights: Any, tokens: int) 
     return table if weights is None else table * weights.astype(np.float32)[:, None]
 
 
-def _save(folder: OutputFolder, name: str, tensors: dict[str, Any]) -> None:
-    from safetensors.numpy import save
+def _header(**tensors: tuple[str, tuple[int, ...]]) -> bytes:
+    """For tensors of these types and shapes, whose values follow in the same order.
 
-    folder.write(name, save(tensors))  # save_file would make it private, whatever the umask.
+    The library would need them whole, and copy them twice.
+    """
+    entries, end = {}, 0
+    for name, (type_name, shape) in tensors.items():
+        dtype = np.dtype(type_name)
+        start, end = end, end + dtype.itemsize * math.prod(shape)
+        code = f"{dtype.kind.upper()}{8 * dtype.itemsize}"
+        entries[name] = {"dtype": code, "shape": shape, "data_offsets": [start, end]}
+    text = json.dumps(entries).encode()
+    text += b" " * (-len(text) % 8)
+    return len(text).to_bytes(8, "little") + text
 
 
-class _AlikeWriter(MatrixWriter):
+class _AlikeWriter:
     """Each token gets a row of its own, with its weight in it."""
 
     def __init__(self, stored: _Stored, target: Target) -> None:
-        self._is_whole_numbers = np.dtype(target.shape.dtype).kind != "f"
-        super().__init__(target, "float32" if self._is_whole_numbers else target.shape.dtype)
         self._stored, self._target = stored, target
+        self._write = partial(target.folder.write, stored.place + _TENSORS)
+        self._held = None
+        if np.dtype(target.shape.dtype).kind == "f":
+            shape = target.shape.rows or 0, target.shape.dims
+            self._write(_header(**{stored.table: (target.shape.dtype, shape)}))
+        else:
+            self._held = MatrixWriter(target, "float32")
+
+    def prepare(self, block: Block) -> Block:
+        return block
+
+    def add(self, prepared: Block) -> None:
+        if self._held:
+            self._held.add(prepared)
+        else:
+            self._write(bytes_of(prepared.values))
+
+    def _write_whole_numbers(self, values: Vectors) -> None:
+        """As model2vec does it, unless there are weights to scale each row."""
+        has_weights, table = "weights" in self._stored.tensors, self._stored.table
+        scales = np.abs(values).max(axis=1 if has_weights else None, keepdims=True) / _INT8
+        tensors = {}
+        if table == _TABLES[0]:  # sentence-transformers loads whole numbers only so.
+            tensors["weights"] = np.broadcast_to(scales[:, 0], len(values))
+        tensors[table] = np.rint(values / np.where(scales, scales, 1)).astype(np.int8)
+        self._write(_header(**{name: (t.dtype.name, t.shape) for name, t in tensors.items()}))
+        for tensor in tensors.values():
+            self._write(bytes_of(tensor))
 
     def finish(self, rows: int) -> None:
         stored, target, folder = self._stored, self._target, self._target.folder
-        tensors = {stored.table: self.values}
-        if (
-            self._is_whole_numbers
-        ):  # As model2vec does it, unless there are weights to scale each row.
-            has_weights = "weights" in stored.tensors
-            scales = np.abs(self.values).max(axis=1 if has_weights else None, keepdims=True) / _INT8
-            tensors[stored.table] = np.rint(self.values / np.where(scales, scales, 1)).astype(
-                np.int8
-            )
-            if stored.table == _TABLES[0]:  # sentence-transformers loads whole numbers only so.
-                tensors["weights"] = np.broadcast_to(scales[:, 0], rows).copy()
-        _save(folder, stored.place + _TENSORS, tensors)
+        if self._held:
+            self._write_whole_numbers(self._held.values)
         names = set(files_in(stored.folder)) - {stored.place + _TENSORS, MANIFEST}
         names = {name for name in names if not name.startswith(".")}
         copied = {name for name in names if _is_setting(name)}
-        for name in sorted(copied):
+        config = read_json(stored.folder / _CONFIG, dict)
+        for name in sorted(copied - {_CONFIG} if config else copied):
             folder.copy(stored.folder, name)
-        if config := read_json(stored.folder / _CONFIG, dict):
+        if config:
             config.pop("vocabulary_quantization", None)
             changed = {
                 "hidden_dim": target.shape.dims,
-                "embedding_dtype": tensors[stored.table].dtype.name,
+                "embedding_dtype": "int8" if self._held else target.shape.dtype,
             }
             folder.write_json(
                 _CONFIG, config | {key: changed[key] for key in changed if key in config}
@@ -225,11 +255,14 @@ class _WordsWriter(MatrixWriter):
 
         tokenizer, token_rows = word_tokenizer(self._words)
         folder, shape = self._target.folder, self._target.shape
-        table = self.values[[*token_rows, 0]]
-        table[-1], self.values = 0, table
-        if table.dtype == np.float16:  # In half precision, PyTorch normalises zeros to NaN.
-            table[-1, 0] = np.finfo(np.float16).tiny
-        _save(folder, _TENSORS, {_TABLES[0]: table})
+        size, step = (len(token_rows) + 1, shape.dims), chunk_rows(shape.dims)
+        folder.write(_TENSORS, _header(**{_TABLES[0]: (shape.dtype, size)}))
+        for start in range(0, len(token_rows), step):
+            folder.write(_TENSORS, bytes_of(self.values[token_rows[start : start + step]]))
+        unknown = np.zeros(shape.dims, shape.dtype)
+        if unknown.dtype == np.float16:  # In half precision, PyTorch normalises zeros to NaN.
+            unknown[0] = np.finfo(np.float16).tiny
+        folder.write(_TENSORS, bytes_of(unknown))
         folder.write(_TOKENIZER, tokenizer.to_str().encode())
         config = {"model_type": "model2vec", "architectures": ["StaticModel"], "normalize": True}
         folder.write_json(

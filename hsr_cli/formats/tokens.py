@@ -36,7 +36,7 @@ class Tokens(Vocabulary):
         ]
         if None in self._names:
             raise InputError(f"{path}: its tokens are not numbered from 0 without gaps.")
-        self.keys = Keys.of(list(map(key_bytes, self._names)))
+        self.keys = Keys.of_objects(self._names)
         model = tokenizer.model
         details = None if hasattr(model, "unk_token") else _details(path)
         unknown = model.unk_token if details is None else self._name_of(details.get("unk_id"))

@@ -25,6 +25,7 @@ class Vocabulary:
 
     # Texts to the keys of their tokens, where the embedding has a tokenizer of its own.
     tokenize: Callable[[Sequence[str]], Iterable[Sequence[str]]] | None = None
+    has_whole_words = False  # so that texts can be looked up without that tokenizer too
     # Of each row, where the embedding knows better than its rows' order. Ranks count from 1.
     ranks: Indices | None = None
     counts: Doubles | None = None

@@ -134,6 +134,7 @@ class MatrixWriter:
             target.shape.rows if target.source.rows else 0
         )  # A header is not trusted with memory.
         self.values = np.empty((known or 0, target.shape.dims), dtype)
+        self.results = self.values if known and dtype == "float32" else None
         self._rows = 0
 
     def prepare(self, block: Block) -> Block:
@@ -142,6 +143,8 @@ class MatrixWriter:
     def add(self, prepared: Block) -> None:
         start, self._rows = self._rows, self._rows + len(prepared.keys)
         if self._rows > len(self.values):
+            if self.values is self.results:  # Other threads may be writing to it.
+                self.values = self.values.copy()
             self.values.resize((self._rows, self.values.shape[1]), refcheck=False)
         self.values[start : self._rows] = prepared.values
 

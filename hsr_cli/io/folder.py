@@ -60,14 +60,15 @@ class OutputFolder(Staged):
                 "Use another name, or remove it."
             )
 
-    def place_of(self, name: str) -> Path:
+    def _place_of(self, name: str) -> Path:
         path = Path(self._temporary, name)
         path.parent.mkdir(parents=True, exist_ok=True)
         return path
 
-    def write(self, name: str, data: bytes) -> None:
-        with self.errors():
-            self.place_of(name).write_bytes(data)
+    def write(self, name: str, data: bytes | memoryview) -> None:
+        """After anything that is in that file already."""
+        with self.errors(), self._place_of(name).open("ab") as file:
+            file.write(data)
 
     def write_json(self, name: str, data: object) -> None:
         self.write(name, json.dumps(data, indent=2).encode())

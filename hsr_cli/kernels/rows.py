@@ -7,6 +7,7 @@ from hsr_cli.kernels.primitives import (
     add_loosely,
     compiled,
     most,
+    reinterpreted,
     square_root,
     trailing_zeros,
     u64,
@@ -84,3 +85,16 @@ def _note(cosine: float, row: int, other: int, rows: int, best: Array, nearest: 
             best[at], nearest[at] = best[at - rows], nearest[at - rows]
             at -= rows
         best[at], nearest[at] = cosine, other
+
+
+@compiled
+def to_halves(values: Array, halves: Array) -> int:
+    """float32 to the bits of the nearest float16, for values in its range. Ties go to even."""
+    for at in range(len(values)):
+        bits = reinterpreted(values[at], np.int32)
+        size = np.int32(bits & 0x7FFFFFFF)
+        normal = np.int32(size - (112 << 23) + 0xFFF + (size >> 13 & 1)) >> 13
+        # Beside a half, the last place of a float32 is that of a subnormal float16.
+        subnormal = reinterpreted(abs(values[at]) + np.float32(0.5), np.int32) - (126 << 23)
+        halves[at] = (normal if size >= 113 << 23 else subnormal) | bits >> 16 & 0x8000
+    return 0

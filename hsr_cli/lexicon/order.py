@@ -31,9 +31,8 @@ class Ranking:
         by_row = np.arange(min(len(starts_of_rows), rank - len(self.index.keys) - first_row))
         if not self.index.keys or len(by_row) == len(starts_of_rows):
             return by_row
-        may_be_listed = self.index.least_places(starts_of_rows) < min(rank, len(self.index.keys))
-        may_be_listed[by_row] = True
-        return may_be_listed.nonzero()[0]
+        listed = self.index.candidates(starts_of_rows, before=rank)
+        return np.append(by_row, listed[listed >= len(by_row)])
 
 
 class KnownRanks(Ranking):
@@ -78,8 +77,7 @@ def in_frequency_order(first_words: Sequence[str]) -> bool:
     listed = set().union(*map(bundled.stop_words, bundled.listed_languages()))
     is_content = [word not in listed for word in words]
     has_stop_words = 3 * is_content[:100].count(False) >= len(words[:100])
-    trends = _trend(lengths), has_stop_words * _trend(is_content)
-    return max(trends) > _CLEAR_TREND
+    return max(_trend(lengths), has_stop_words * _trend(is_content)) > _CLEAR_TREND
 
 
 def is_alphabetical(words: Sequence[str]) -> bool:

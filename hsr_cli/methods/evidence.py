@@ -12,13 +12,16 @@ from hsr_cli.block import Doubles, Indices, Vectors
 from hsr_cli.errors import FitError
 from hsr_cli.geometry import as_float32, scaled_rows, zero_rows
 from hsr_cli.lexicon.order import frequency_of_rank
+from hsr_cli.scratch import scratch
 from hsr_cli.stop_rows import StopRows
+from hsr_cli.workers import over_parts
 
 RANKED_WORDS = 10_000
 NO_VARIANCE = "the vectors do not vary, so there is nothing to fit."
 
 # Variance below this share of the largest is the rounding of the file's own values.
 _NEGLIGIBLE = 1e-9
+_ROWS_AT_ONCE = 1000
 
 
 @dataclass(frozen=True)
@@ -42,20 +45,29 @@ def tempered_frequency(ranks: Indices) -> Doubles:
     return frequency_of_rank(ranks) ** 0.75
 
 
-def unit_sums(values: Vectors, weights: Doubles) -> Doubles:
-    """Σ w·aᵀa, where a is 1 and then the row at length 1. Padding weighs nothing.
+def unit_sums(vectors: Callable[[slice], Vectors], weights: Doubles) -> Doubles:
+    """Σ w·aᵀa, where a is 1 and then the row at length 1. Padding weighs nothing."""
+    usual: list[Doubles] = []
 
-    float32 is twice as quick, and exact enough once the rows' own mean is taken out.
-    """
-    units, shares = scaled_rows(values, np.empty_like(values)), as_float32(weights).copy()
-    shares[zero_rows(units)] = 0
-    total = shares.sum(dtype=np.float64)
-    mean = as_float32(shares @ units / (total or 1))
-    units -= mean
-    units *= np.sqrt(shares)[:, None]
-    usual = np.append(1, mean.astype(np.float64))
-    sums = np.outer(usual, total * usual)
-    sums[1:, 1:] += units.T @ units
+    def around_mean(part: slice) -> tuple[Vectors, Doubles]:
+        """float32 is twice as quick, and exact enough once a part's own mean is taken out."""
+        values, shares = vectors(part), weights[part].astype(np.float32)
+        units = scaled_rows(values, scratch("units", np.float32, *values.shape))
+        shares[zero_rows(units)] = 0
+        weight = shares.sum(dtype=np.float64)
+        mean = as_float32(shares @ units / (weight or 1))
+        units -= mean
+        units *= np.sqrt(shares)[:, None]
+        return units.T @ units, np.sqrt(weight) * np.append(1, mean.astype(np.float64))
+
+    def add(result: tuple[Vectors, Doubles]) -> None:
+        sums[1:, 1:] += result[0]
+        usual.append(result[1])
+
+    sums = np.zeros((1 + vectors(slice(0)).shape[1],) * 2)
+    over_parts(around_mean, add, len(weights), _ROWS_AT_ONCE)
+    means = np.reshape(usual, (-1, len(sums)))
+    sums += means.T @ means
     return sums
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from hsr_cli import kernels
 from hsr_cli.block import Doubles, Vectors
 from hsr_cli.errors import FitError
-from hsr_cli.geometry import mean_rows, unit_rows, zero_rows
+from hsr_cli.geometry import mean_rows, scaled_rows, unit_rows, zero_rows
 from hsr_cli.methods.evidence import (
     NO_VARIANCE,
     RANKED_WORDS,
@@ -36,8 +36,8 @@ def fit(evidence: Evidence, options: FitOptions) -> Transform:
     centre, spread = _centre_and_spread(ranked)
     dims = len(centre)
     damping = min(1, dims / 300)
-    spread += damping**2 * np.eye(dims)
-    spread += 2 * damping * _with_unit_variances(_noise(ranked, centre, spread))
+    spread[np.diag_indices(dims)] += damping**2
+    spread += _with_mean_variance(2 * damping, _noise(ranked, centre, spread))
     whitening = Affine.dense(_inverse_root(spread), centre)
 
     # √d makes a value about 1, which is what a classifier's default penalty expects.
@@ -51,32 +51,26 @@ def fit(evidence: Evidence, options: FitOptions) -> Transform:
 def _centre_and_spread(ranked: RankedWords) -> tuple[Doubles, Doubles]:
     """Of the rows at length 1."""
     weights = tempered_frequency(ranked.ranks) * ranked.is_sure
-
-    total = ranked.rest + sum_over_parts(
-        lambda part: unit_sums(ranked.vectors(part), weights[part]), len(weights), 5 * _ROWS_AT_ONCE
-    )
+    total = unit_sums(ranked.vectors, weights)
+    total += ranked.rest
     if not total[0, 0]:
         raise FitError("every vector is zero.")
-    total /= total[0, 0]
-    centre = total[0, 1:].copy()
-    covariance = total[1:, 1:] - np.outer(centre, centre)
-    if np.trace(covariance) < _ROUNDING:
+    centre = total[0, 1:] / total[0, 0]
+    covariance = np.outer(-centre, total[0, 1:])
+    covariance += total[1:, 1:]
+    if np.trace(covariance) < _ROUNDING * total[0, 0]:
         raise FitError(NO_VARIANCE)
-    return centre, _with_unit_variances(covariance)
+    return centre, _with_mean_variance(1, covariance)
 
 
-def _noise(ranked: RankedWords, centre: Doubles, spread: Doubles) -> Doubles:
+def _noise(ranked: RankedWords, centre: Doubles, spread: Doubles) -> Vectors:
     """The second moment of what sets each row apart from the mean of its nearest others."""
-    units = ranked.vectors(slice(_SIBLINGS_AMONG))
-    units, weights = unit_rows(units, units), tempered_frequency(ranked.ranks[:_SIBLINGS_AMONG])
-    if len(padding := zero_rows(units)):
-        units, weights = np.delete(units, padding, axis=0), np.delete(weights, padding)
-    if len(units) <= _SIBLINGS + 1:
-        raise FitError(f"--method hsr-plus needs more than {_SIBLINGS + 1} words.")
     # Any matrix that whitens gives the same cosines, and this is the quickest to find.
-    siblings = _nearest(units, Affine.dense(np.linalg.inv(np.linalg.cholesky(spread)).T, centre))
+    whitening = Affine.dense(np.linalg.inv(np.linalg.cholesky(spread)).T, centre)
+    siblings = _nearest(_first_units(ranked)[0], whitening)
+    units, weights = _first_units(ranked)
 
-    def moment(part: slice) -> Doubles:
+    def moment(part: slice) -> Vectors:
         rows = siblings[part]
         residuals = mean_rows(units, rows, np.arange(1, len(rows) + 1) * _SIBLINGS)
         residuals -= units[part]
@@ -86,34 +80,47 @@ def _noise(ranked: RankedWords, centre: Doubles, spread: Doubles) -> Doubles:
     return sum_over_parts(moment, len(units), 3 * _ROWS_AT_ONCE)
 
 
+def _first_units(ranked: RankedWords) -> tuple[Vectors, Doubles]:
+    """A copy of the rows that may be siblings, and their weights."""
+    units = ranked.vectors(slice(_SIBLINGS_AMONG))
+    units, weights = unit_rows(units, units), tempered_frequency(ranked.ranks[:_SIBLINGS_AMONG])
+    if len(padding := zero_rows(units)):
+        units, weights = np.delete(units, padding, axis=0), np.delete(weights, padding)
+    if len(units) <= _SIBLINGS + 1:
+        raise FitError(f"--method hsr-plus needs more than {_SIBLINGS + 1} words.")
+    return units, weights
+
+
 def _nearest(units: Vectors, whitening: Affine) -> NDArray[np.int32]:
-    """For each row, the numbers of its siblings."""
-    directions = np.empty_like(units)
+    """For each row, the numbers of its siblings. To save memory, it overwrites the rows."""
     best = np.full((_SIBLINGS, len(units)), -np.inf, np.float32)
     nearest = np.zeros(best.shape, np.int32)
 
     def whiten(part: slice) -> None:
-        unit_rows(whitening.apply(units[part], directions[part]), directions[part])
+        rows = units[part]
+        scaled_rows(whitening.apply(rows, scratch("whitened", np.float32, *rows.shape)), rows)
 
     def compare(part: slice) -> tuple[Vectors, int]:
         """With the later rows alone, since the earlier ones have met these."""
-        rows, later = directions[part], directions[part.start :]
+        rows, later = units[part], units[part.start :]
         out = scratch("cosines", np.float32, len(rows), len(later))
         return np.matmul(rows, later.T, out=out), part.start
 
     def note(compared: tuple[Vectors, int]) -> None:
         kernels.run("rows.note_nearest", *compared, _SIBLINGS, best, nearest)
 
-    over_parts(whiten, lambda _: None, len(units), 3 * _ROWS_AT_ONCE)
+    over_parts(whiten, lambda _: None, len(units), _ROWS_AT_ONCE)
     over_parts(compare, note, len(units), _ROWS_AT_ONCE)
     return np.ascontiguousarray(nearest.T)
 
 
-def _with_unit_variances(covariance: Doubles) -> Doubles:
-    """Scaled so that its eigenvalues average 1, unless they are all 0."""
-    return covariance * len(covariance) / (np.trace(covariance) or 1)
+def _with_mean_variance(mean: float, covariance: Doubles) -> Doubles:
+    """Scaled in place, so that its eigenvalues have that mean, unless they are all 0."""
+    covariance *= mean * len(covariance) / (np.trace(covariance) or 1)
+    return covariance
 
 
 def _inverse_root(matrix: Doubles) -> Doubles:
     values, vectors = np.linalg.eigh(matrix)
-    return vectors / np.sqrt(values) @ vectors.T
+    vectors *= values**-0.25
+    return vectors @ vectors.T

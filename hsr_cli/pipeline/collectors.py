@@ -158,32 +158,38 @@ class RareSums:
     """The `unit_sums` of the rows past a rank, from a sample that their keys' hashes choose."""
 
     _ONE_IN = 16
-    _ROWS_AT_ONCE = 600  # Adding a whole matrix for each chunk's few rows would take longer.
+    # So many are summed at a time. A whole matrix for each chunk's few rows would take longer.
+    _VALUES_HELD, _FEWEST_HELD = 2_000_000, 2000
 
-    def __init__(self, ranking: Ranking, past_rank: int) -> None:
+    def __init__(self, ranking: Ranking, past_rank: int, dims: int) -> None:
         self._ranking, self._past_rank = ranking, past_rank
-        self._waiting: list[tuple[Vectors, Indices]] = []
+        count = max(self._FEWEST_HELD, self._VALUES_HELD // (dims + 2))
+        self._values, self._ranks = np.empty((count, dims), np.float32), np.empty(count, np.int64)
+        self._held = 0
         self._total: Any = 0.0
 
-    def gather(self, chunk: Chunk) -> list[tuple[Vectors, Indices]]:
-        rows = (chunk.starts_of_rows.loose_hashes() % self._ONE_IN == 0).nonzero()[0]
-        if not len(rows):
-            return []
+    def gather(self, chunk: Chunk) -> tuple[Vectors, Indices] | None:
+        if not len(rows := (chunk.starts_of_rows.loose_hashes() % self._ONE_IN == 0).nonzero()[0]):
+            return None
         block = chunk.pick(rows)
         ranks = self._ranking.ranks(block.keys, chunk.first_row + rows)
         is_rare = (ranks > self._past_rank) & (ranks < NO_RANK)
-        return [(block.values[is_rare], ranks[is_rare])] if is_rare.any() else []
+        return (block.values, ranks) if is_rare.all() else (block.values[is_rare], ranks[is_rare])
 
-    def add(self, gathered: list[tuple[Vectors, Indices]]) -> None:
-        self._waiting += gathered
-        if sum(len(ranks) for _, ranks in self._waiting) >= self._ROWS_AT_ONCE:
-            self.total()
+    def add(self, gathered: tuple[Vectors, Indices] | None) -> None:
+        while gathered and len(gathered[1]):
+            values, ranks = gathered
+            count = min(len(ranks), len(self._ranks) - self._held)
+            slots = slice(self._held, self._held + count)
+            self._values[slots], self._ranks[slots] = values[:count], ranks[:count]
+            self._held, gathered = slots.stop, (values[count:], ranks[count:])
+            if self._held == len(self._ranks):
+                self.total()
 
     def total(self) -> Doubles | float:
-        if self._waiting:
-            values, ranks = map(np.concatenate, zip(*self._waiting, strict=True))
-            self._total += unit_sums(values, self._ONE_IN * tempered_frequency(ranks))
-            self._waiting.clear()
+        weights = self._ONE_IN * tempered_frequency(self._ranks[: self._held])
+        self._total += unit_sums(self._values.__getitem__, weights)
+        self._held = 0
         return self._total
 
 

@@ -67,6 +67,7 @@ class Survey:
     def forget_rows(self) -> None:
         """After the last fit, since they can take more memory than all the rest."""
         self._found.frequent.clear()
+        self._found.rare = None
 
     def _denoised(self, fitted: Transform) -> Iterator[tuple[Vectors, Doubles]]:
         """The frequent rows and their weights, a part at a time."""

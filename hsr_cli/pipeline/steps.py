@@ -2,14 +2,14 @@
 
 import re
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
 from hsr_cli.block import Block, Vectors
 from hsr_cli.errors import InputError, ModelError, OutputError, quoted
 from hsr_cli.formats.embedding import Shape
-from hsr_cli.geometry import first_non_finite_row, row_lengths
+from hsr_cli.geometry import as_float16, first_non_finite_row, row_lengths
 from hsr_cli.scratch import scratch
 from hsr_cli.transform import Transform
 
@@ -79,7 +79,8 @@ class Cast:
                 f"its largest value is {largest[row]:.4g}, outside {limits.smallest_subnormal:.0e} "
                 f"to {limits.max:.0f}. Use --dtype float32."
             )
-        return replace(block, values=block.values.astype(self.dtype))
+        cast: Any = as_float16 if self.dtype == "float16" else np.dtype(self.dtype).type
+        return replace(block, values=cast(block.values))
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ def steps_of(name: str, transform: Transform | None) -> list[Step]:
 
 def _room(purpose: str, block: Block, dims: int) -> Vectors:
     """A result that is made in its final place saves the writer a copy."""
-    if block.destination is not None and block.destination.shape[1] == dims:
+    if block.destination is not None and block.destination.shape == (len(block.keys), dims):
         return block.destination
     return scratch(purpose, np.float32, len(block.keys), dims)
 

@@ -80,7 +80,7 @@ class Plan:
         if "ranked_words" in needs:
             found.frequent["ranked_words"] = FrequentRows(facts.ranking, rows_to_rank(dims), dims)
             if facts.unlisted_rows_have_ranks:
-                found.rare = RareSums(facts.ranking, rows_to_rank(dims))
+                found.rare = RareSums(facts.ranking, rows_to_rank(dims), dims)
         if self._options.dims:
             rows = min(PROJECTION_WORDS, self._reader.source.rows or PROJECTION_WORDS)
             found.frequent["projection"] = FrequentRows(facts.any_ranking, rows, dims)
