@@ -21,9 +21,10 @@ def _keys(main):
         return [line.partition(b" ")[0] for line in lines]
 
 
-def fasttext(main, path, buckets=2_000_000, dims=300):
+def fasttext(main, path, dims=300):
     """Real keys, then compounds of them. The rows are noise around a common mean."""
-    keys, words = _keys(main), {"3gb": 342_918, "7gb": 2_000_000}[path.stem]
+    sizes = {"100mb": (20_000, 40_000), "3gb": (342_918, 2_000_000), "7gb": (2_000_000,) * 2}
+    keys, (words, buckets) = _keys(main), sizes[path.stem]
     generator = np.random.default_rng(0)
     compounds = (a + b for a, b in itertools.product(keys[1000:], keys[1000:1020]))
     keys = list(

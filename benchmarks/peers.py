@@ -298,5 +298,11 @@ def api_file(source, target):
     hsr_cli.denoise_file(source, target)
 
 
+def api_vocab(source, target, vocab):
+    import hsr_cli
+
+    hsr_cli.denoise_file(source, target, vocab=vocab)
+
+
 if __name__ == "__main__":
     globals()[sys.argv[1]](*sys.argv[2:])

@@ -27,6 +27,7 @@ _VERY_SLOW_SECONDS = 60
 
 _MAIN = "hsr denoise in/main.txt -o out/o.txt"
 _POLARS = "peer polars in/main.txt out/o.txt"
+_POLARS_VOCAB = "peer polars_vocab in/main.txt out/o.npy in/vocab.list"
 
 
 def _text(name):
@@ -122,6 +123,7 @@ CASES = [
             f"peer {peer} in/{size}.fasttext out/o",
         )
         for size, name, peer in [
+            ("100mb", "fastText", "fasttext"),
             ("3gb", "fastText", "fasttext"),
             ("3gb", "gensim", "gensim_fasttext"),
         ]
@@ -129,6 +131,12 @@ CASES = [
     (
         "fastText, 3GB, hsr-plus",
         "hsr denoise in/3gb.fasttext -o out/o --method hsr-plus",
+        "fastText",
+        "peer fasttext in/3gb.fasttext out/o",
+    ),
+    (
+        "Python, fastText, 3GB",
+        "peer api_file in/3gb.fasttext out/o",
         "fastText",
         "peer fasttext in/3gb.fasttext out/o",
     ),
@@ -157,6 +165,12 @@ CASES = [
     _model("spaCy, 20,000 rows", "20k.spacy", "spacy"),
     _model("spaCy, 300,000 rows", "300k.spacy", "spacy"),
     (
+        "Python, spaCy, 20,000 rows",
+        "peer api_file in/20k.spacy out/o",
+        "spacy",
+        "peer spacy_model in/20k.spacy out/o",
+    ),
+    (
         "--to static",
         "hsr denoise in/main.txt -o out/o --to static",
         "polars, model2vec",
@@ -167,7 +181,19 @@ CASES = [
         "--vocab, 20,000 words to .npy",
         "hsr denoise in/main.txt -o out/o.npy --vocab in/vocab.list",
         "polars",
-        "peer polars_vocab in/main.txt out/o.npy in/vocab.list",
+        _POLARS_VOCAB,
+    ),
+    (
+        "--vocab, from gzip",
+        "hsr denoise in/main.txt.gz -o out/o.npy --vocab in/vocab.list",
+        "gzip, polars",
+        "gzip -dc in/main.txt.gz | peer polars_vocab - out/o.npy in/vocab.list",
+    ),
+    (
+        "Python, vocab",
+        "peer api_vocab in/main.txt out/o.npy in/vocab.list",
+        "polars",
+        _POLARS_VOCAB,
     ),
     *(
         (

@@ -10,10 +10,8 @@ from typing import TYPE_CHECKING, TypedDict, TypeVar
 from numpy.typing import ArrayLike
 
 from hsr_cli.block import Vectors
-from hsr_cli.evaluation.check import fit_checked
 from hsr_cli.formats.arrays import ArrayEmbedding
 from hsr_cli.io.outputs import Outputs
-from hsr_cli.jobs import Job, Summary
 from hsr_cli.methods import DEFAULT_METHOD, check_options
 from hsr_cli.options import (
     DEFAULT_DIGITS,
@@ -29,6 +27,7 @@ from hsr_cli.pipeline.blas import one_blas_thread
 from hsr_cli.pipeline.passes import reading
 from hsr_cli.pipeline.rewriting import rewrite_in_memory, transformed
 from hsr_cli.pipeline.survey import fit_method
+from hsr_cli.summary import Summary
 from hsr_cli.system import release_mapped_files
 from hsr_cli.transform import Settings, Transform
 
@@ -114,6 +113,7 @@ def denoise(
 
     The input is left as it is. With no method named, a worse result raises `FitError`.
     """
+    from hsr_cli.evaluation.check import fit_checked
     from hsr_cli.formats import gensim_objects
 
     source, chosen = gensim_objects.embedding_of("vectors", vectors), FitOptions(**options)
@@ -148,6 +148,8 @@ def denoise_file(
     **options: Unpack[Options],
 ) -> Summary:
     """Do what `hsr denoise` does. Its warnings are in the summary."""
+    from hsr_cli.jobs import Job
+
     read = ReadOptions(
         limit, member, threads=threads, keys=None if keys is None else os.fspath(keys)
     )

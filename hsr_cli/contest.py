@@ -8,11 +8,12 @@ import numpy as np
 from hsr_cli.evaluation.results import ORIGINAL
 from hsr_cli.evaluation.runs import Comparison, Evaluator
 from hsr_cli.io.outputs import Outputs
-from hsr_cli.jobs import Job, Summary
+from hsr_cli.jobs import Job
 from hsr_cli.methods import check_options
 from hsr_cli.options import EXACT_DIGITS, FitOptions, WriteOptions
 from hsr_cli.pipeline import model_file
 from hsr_cli.pipeline.delivery import Delivery
+from hsr_cli.summary import Summary
 from hsr_cli.transform import Affine, Transform
 
 

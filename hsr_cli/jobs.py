@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
-from hsr_cli.evaluation.check import Check, fit_checked
+from hsr_cli.evaluation.check import fit_checked
 from hsr_cli.formats.embedding import Embedding, Shape
 from hsr_cli.io.outputs import Outputs
 from hsr_cli.methods import DEFAULT_METHOD, check_options
@@ -17,31 +17,8 @@ from hsr_cli.pipeline import model_file, passes
 from hsr_cli.pipeline.delivery import Delivered, Delivery
 from hsr_cli.pipeline.passes import Progress, Reader
 from hsr_cli.pipeline.survey import fit_method
-from hsr_cli.transform import Settings, Transform
-
-
-@dataclass(frozen=True)
-class Summary:
-    """What a job did. `settings` are the fitted method's, such as alpha and stop_words."""
-
-    input: str
-    output: str
-    format: str
-    output_format: str
-    rows: int
-    dimensions: int
-    output_rows: int | None
-    output_dimensions: int
-    dtype: str
-    duplicates: int
-    missing: list[str]
-    escaped_keys: int
-    notes: list[str]  # on what the output leaves out or stores differently
-    method: str | None
-    settings: Settings
-    seconds: float
-    warnings: list[str]
-    check: Check | None = None  # of `denoise`, where the offline tasks fit the table
+from hsr_cli.summary import Summary
+from hsr_cli.transform import Transform
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,9 @@ from hsr_cli.options import DTYPES, ReadOptions
 from hsr_cli.system import share_one_heap
 
 if TYPE_CHECKING:
-    from hsr_cli.jobs import Job, Summary
+    from hsr_cli.jobs import Job
     from hsr_cli.pipeline.passes import Progress
+    from hsr_cli.summary import Summary
 
 FORMAT_NAMES = {name: format.title for name, format in FORMATS.items()} | {"model": "model"}
 _MISSING_SHOWN = 5

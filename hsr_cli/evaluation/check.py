@@ -1,6 +1,6 @@
 """Score an English table before and after, on the offline tasks, from rows of the first pass."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,31 +16,10 @@ from hsr_cli.options import FitOptions
 from hsr_cli.pipeline.fitting import Survey
 from hsr_cli.pipeline.passes import Collector, Reader
 from hsr_cli.pipeline.survey import naming, plan_method
+from hsr_cli.summary import Check
 from hsr_cli.transform import Transform
 
 _LEAST_COVERAGE = 0.5  # of the tasks' running words
-_NOISE = 0.002
-_TELLING_WORD_SCORE = 0.4  # Tables trained on a few million words score under 0.3.
-
-
-@dataclass(frozen=True)
-class Check:
-    """Scores before and after, on a scale of 1."""
-
-    words: tuple[float, float]
-    sentences: tuple[float, float]
-
-    def __str__(self) -> str:
-        parts = vars(self).items()
-        return ", ".join(f"{name} {100 * old:.0f} → {100 * new:.0f}" for name, (old, new) in parts)
-
-    @property
-    def is_worse(self) -> bool:
-        """Overall. Where word scores are mostly chance, any gain on sentences is enough."""
-        words, sentences = (after - before for before, after in (self.words, self.sentences))
-        return words + sentences < -_NOISE and (
-            sentences < 0 or self.words[0] > _TELLING_WORD_SCORE
-        )
 
 
 def fit_checked(

@@ -10,9 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from hsr_cli.block import Block, Indices, Keys
 from hsr_cli.errors import InputError, quoted
-from hsr_cli.formats.embedding import Chunk, Embedding, Shape, chunk_rows
+from hsr_cli.formats.embedding import Chunk, Embedding, Shape, chunk_rows, room_for
 from hsr_cli.geometry import first_non_finite_row
-from hsr_cli.scratch import scratch
 
 
 @dataclass
@@ -32,8 +31,7 @@ def checked_block(name: str, keys: Keys, values: NDArray[Any], rows: Indices | N
     if rows is not None:
         keys, values = keys.take(rows), values[rows]
     if values.dtype != np.float32 or not (values.flags.c_contiguous and values.flags.aligned):
-        stored, shape = values, values.shape
-        values = scratch("values", np.float32, *shape) if rows is None else np.empty(shape, "f4")
+        stored, values = values, room_for(rows, len(values), values.shape[1])
         with np.errstate(over="ignore"):
             values[:] = stored
     if (bad := first_non_finite_row(values)) is not None:

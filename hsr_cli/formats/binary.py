@@ -14,7 +14,7 @@ from hsr_cli.block import Block, Bytes, Indices, Keys
 from hsr_cli.errors import InputError, OutputError, quoted
 from hsr_cli.formats import word2vec
 from hsr_cli.formats.cutting import StreamedEmbedding
-from hsr_cli.formats.embedding import Chunk, Embedding, Shape
+from hsr_cli.formats.embedding import Chunk, Embedding, Shape, room_for
 from hsr_cli.formats.sample import CONTROL, ROWS_SAMPLED, Sample
 from hsr_cli.formats.writing import StreamWriter, Target, Writer
 from hsr_cli.geometry import first_non_finite_row
@@ -67,10 +67,8 @@ class BinaryChunk(Chunk):
 
     def decode(self, rows: Indices | None = None) -> Block:
         dims, keys = self.source.shape.dims, self.starts_of_rows
-        if rows is None:
-            values = scratch("values", np.float32, len(keys), dims)
-        else:
-            keys, values = keys.take(rows), np.empty((len(rows), dims), np.float32)
+        keys = keys if rows is None else keys.take(rows)
+        values = room_for(rows, len(keys), dims)
         kernels.run("records.gather_values", keys.data, keys.ends, dims, values)
         if (bad := first_non_finite_row(values)) is not None:
             record = self.first_row + (bad if rows is None else rows[bad]) + 1

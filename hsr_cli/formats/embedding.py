@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hsr_cli.block import Block, Indices, Keys
+from hsr_cli.block import Block, Indices, Keys, Vectors
 from hsr_cli.errors import InputError
 from hsr_cli.formats import Format
 from hsr_cli.formats.vocabulary import Vocabulary
 from hsr_cli.io.stamps import Stamp
 from hsr_cli.limits import MAX_DIMS, MAX_ROWS
+from hsr_cli.scratch import scratch
 
 if TYPE_CHECKING:
     from hsr_cli.formats.writing import Target, Writer
@@ -30,6 +31,13 @@ def chunk_bytes(dims: int) -> int:
 def chunk_rows(dims: int) -> int:
     """How many float32 rows fill a chunk."""
     return max(1, chunk_bytes(dims) // (4 * dims))
+
+
+def room_for(rows: Indices | None, count: int, dims: int, purpose: str = "values") -> Vectors:
+    """Where `Chunk.decode` puts `count` rows: in a new array, unless they are the whole chunk."""
+    if rows is None:
+        return scratch(purpose, np.float32, count, dims)
+    return np.empty((count, dims), np.float32)
 
 
 class MissingRows(InputError):

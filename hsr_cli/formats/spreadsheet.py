@@ -17,7 +17,7 @@ from hsr_cli.block import Block, Indices, Keys, Vectors, key_bytes, key_text
 from hsr_cli.errors import InputError, counted
 from hsr_cli.formats import text_rows
 from hsr_cli.formats.dialects import Dialect, as_number, dialect_of
-from hsr_cli.formats.embedding import Chunk, Embedding, Shape
+from hsr_cli.formats.embedding import Chunk, Embedding, Shape, room_for
 from hsr_cli.formats.lines import LineEmbedding, print_rows
 from hsr_cli.formats.sample import Sample
 from hsr_cli.formats.writing import StreamWriter, Target, Writer
@@ -28,7 +28,6 @@ from hsr_cli.scratch import scratch
 _FORMULA = re.compile(rb"'*(\s*[-+=@]|[\t\r])")
 _FORMULA_STARTS = np.frombuffer(b"'-+=@ \t\r\n\v\f", np.uint8)
 _QUOTE, _APOSTROPHE = b"\"'"
-_UNREAD = 2
 
 
 def sniff(sample: Sample) -> bool:
@@ -97,11 +96,9 @@ class _Rows(Chunk):
 
     def decode(self, rows: Indices | None = None) -> Block:
         dims, lines, numbers = self.source.shape.dims, self.lines, self.line_numbers
-        if rows is None:
-            values = scratch("values", np.float32, len(lines), dims)
-        else:
+        if rows is not None:
             lines, numbers = lines.take(rows), numbers[rows]
-            values = np.empty((len(rows), dims), np.float32)
+        values = room_for(rows, len(lines), dims)
         return Block(self._parse(lines, numbers, values), values)
 
     def _parse(self, lines: Keys, numbers: Indices, values: Vectors) -> Keys:
@@ -119,7 +116,7 @@ class _Rows(Chunk):
         found = {}
         for row in (is_odd | (keys.ends - keys.starts > MAX_KEY_BYTES)).nonzero()[0].tolist():
             try:
-                key = None if doubts[row] == _UNREAD else _key_alone(dialect, keys[row])
+                key = None if doubts[row] == text_rows.UNREAD else _key_alone(dialect, keys[row])
                 if key is None:
                     key, vector = _whole_row(dialect, lines[row])
                     values[row : row + 1] = vector if len(values) else 0

@@ -11,7 +11,7 @@ from hsr_cli import kernels
 from hsr_cli.block import Block, Indices, KeyIndex, Keys, Vectors, key_bytes, key_text
 from hsr_cli.errors import InputError
 from hsr_cli.formats.arrays import ArrayChunk, ArrayEmbedding, checked_block
-from hsr_cli.formats.embedding import Chunk
+from hsr_cli.formats.embedding import Chunk, room_for
 from hsr_cli.formats.vocabulary import Further, Vocabulary
 from hsr_cli.formats.writing import Passage
 from hsr_cli.geometry import first_non_finite_row, zero_rows
@@ -95,9 +95,8 @@ class _Chunk(ArrayChunk):
         return super().decode(rows)
 
     def decode(self, rows: Indices | None = None) -> Block:
-        shape = (own := self.own(rows)).values.shape
-        out = scratch("composed", np.float32, *shape) if rows is None else np.empty(shape, "f4")
-        return self.subwords.composed(own, out)
+        count, dims = (own := self.own(rows)).values.shape
+        return self.subwords.composed(own, room_for(rows, count, dims, "composed"))
 
 
 class SubwordEmbedding(ArrayEmbedding):

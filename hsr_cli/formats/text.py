@@ -10,14 +10,13 @@ from hsr_cli import kernels
 from hsr_cli.block import Block, Indices, Keys
 from hsr_cli.errors import InputError, OutputError, quoted
 from hsr_cli.formats import text_rows
-from hsr_cli.formats.embedding import Chunk, Shape
+from hsr_cli.formats.embedding import Chunk, Shape, room_for
 from hsr_cli.formats.lines import LineEmbedding, line_too_long, print_rows
 from hsr_cli.formats.sample import Sample
 from hsr_cli.formats.writing import Target
 from hsr_cli.limits import MAX_KEY_BYTES
 from hsr_cli.scratch import scratch
 
-_UNREAD = 2  # the kernel's mark for a row that it leaves to Python
 _OTHER_ROWS = {
     rb"^[^ \t]*([,;][^ \t,;]+){8}": (
         "in a table, the words must come first and only numbers may follow them"
@@ -56,11 +55,9 @@ class TextChunk(Chunk):
 
     def decode(self, rows: Indices | None = None) -> Block:
         dims, lines, numbers = self.source.shape.dims, self.starts_of_rows, self.line_numbers
-        if rows is None:
-            values = scratch("values", np.float32, len(lines), dims)
-        else:
+        if rows is not None:
             lines, numbers = lines.take(rows), numbers[rows]
-            values = np.empty((len(rows), dims), np.float32)
+        values = room_for(rows, len(lines), dims)
         keys = Keys(lines.data, lines.starts, np.empty(len(lines), np.int64))
         doubts = np.empty(len(lines), np.uint8)
         fields = scratch("fields", np.int32, len(lines.data))
@@ -77,7 +74,7 @@ class TextChunk(Chunk):
                 if tabbed and (tab := line.find(b"\t")) > len(keys[row]):
                     # Part of the key was taken for a value, so this finds the row short.
                     text_rows.parse_values(line[tab:], dims)
-                if doubts[row] == _UNREAD:
+                if doubts[row] == text_rows.UNREAD:
                     values[row] = text_rows.parse_values(line, dims)
                 text_rows.check_key(line, len(keys[row]), values[row])
             except text_rows.BadRow as fault:

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from hsr_cli.block import Vectors
 from hsr_cli.errors import counted, quoted
 
+UNREAD = 2  # the kernels' mark for a row that they leave to these rules
+
 _DECIMAL = re.compile(rb"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?", re.I)
 NUMBER = re.compile(_DECIMAL.pattern + rb"|[-+]?(?:nan|inf|infinity)", re.I)
 _WHOLE_NUMBER = re.compile(rb"[-+]?\d+")

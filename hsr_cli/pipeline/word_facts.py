@@ -53,10 +53,9 @@ class WordFacts:
         found = language.language_of_first_words(self._first_words)
         if found or self._advice():
             return found
-        is_other = language.is_multilingual(self._first_words) or not self._first_rows_suit(
-            "english"
-        )
-        if self.in_frequency_order and is_other:
+        if self.in_frequency_order and (
+            language.is_multilingual(self._first_words) or not self._first_rows_suit("english")
+        ):
             return None
         return "english" if self._signs.are_english() else None
 
