@@ -45,7 +45,10 @@ class Job:
                 delivered = delivery.write(reader, transform, selected=selection)
             if selection:
                 delivered.duplicates = survey.duplicates
-        summary = self.summary(reader.source, delivered, transform, survey.warnings())
+        warnings = survey.warnings()
+        if check and check.is_worse:
+            warnings.append(f"the result scores worse than the input ({check})")
+        summary = self.summary(reader.source, delivered, transform, warnings)
         return replace(summary, check=check)
 
     def fit(self, method: str, options: FitOptions) -> Summary:

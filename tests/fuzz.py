@@ -89,7 +89,8 @@ def check_table(data, keys, values):
     """The last rows are the csv module's, for one of the separators."""
 
     def agrees(separator):
-        text = io.StringIO(data.decode("latin1").replace("\r", " " if b"\n" in data else "\n"))
+        letters = data.replace(b"\0", b"x").decode("latin1")  # Python 3.10's csv takes no NUL.
+        text = io.StringIO(letters.replace("\r", " " if b"\n" in data else "\n"))
         rows = [[*filter(str.strip, row[1:])] for row in csv.reader(text, delimiter=separator)]
         numbers = [
             [float(cell.replace(",", ".")) for cell in row[-len(values[0]) :]]

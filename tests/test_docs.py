@@ -71,9 +71,11 @@ def test_the_readmes_makefile_has_nothing_to_do_the_second_time(small_file):
     Path("vectors").mkdir()
     shutil.copy(small_file, "vectors/a.txt")
     hsr("convert", small_file, "-o", "vectors/c.npy")  # Its keys are in c.keys.txt.
+    hsr("convert", small_file, "-o", "vectors/d.vec.gz")
     KeyedVectors.load_word2vec_format(small_file, no_header=True).save("vectors/b.kv", sep_limit=1)
     subprocess.run(["make", "-j2"], check=True)
-    assert sorted(path.name for path in Path("denoised").iterdir()) == ["a.txt", "b.kv"]
+    made = sorted(path.name for path in Path("denoised").iterdir())
+    assert made == ["a.txt", "b.kv", "c.keys.txt", "c.npy", "d.vec.gz"]
     assert subprocess.run(["make", "--question"]).returncode == 0
 
 

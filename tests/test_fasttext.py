@@ -188,3 +188,12 @@ def test_a_model_with_a_changed_byte_is_read_or_refused(tmp_path):
         except hsr_cli.HsrError:
             refused += 1
     assert 10 < refused < 90
+
+
+@pytest.mark.parametrize("command", ["convert", "denoise"])
+def test_a_damaged_word_is_refused_though_vocab_leaves_it_out(model, tmp_path, command):
+    vectors, data = load_facebook_vectors(model), model.read_bytes()
+    row = vectors.vectors_vocab[-1].tobytes()
+    damaged = save(tmp_path / "in.bin", data.replace(row, struct.pack("<f", np.nan) + row[4:]))
+    message = refusal(command, damaged, "-o", "out.npy", "--vocab", save(tmp_path / "list", "the"))
+    assert f"{vectors.index_to_key[-1]!r} has a value that is non-finite" in message

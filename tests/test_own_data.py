@@ -240,6 +240,7 @@ def test_the_default_writes_no_worse_file(sample, tmp_path):
         with pytest.raises(hsr_cli.FitError, match="clean already"):
             call()
     assert hsr_cli.denoise_file("clean.kv", "out", "hsr").check.is_worse
+    assert "scores worse" in hsr("denoise", "clean.kv", "-qo", "out", "--method", "hsr").stderr
     hsr("denoise", SAMPLE, "-o", "tiny", "--dims", 3)  # Smaller and worse is what was asked for.
 
 

@@ -19,9 +19,9 @@ import hsr_cli
 SECTIONS = (ROOT / "docs" / "recipes.md").read_text("utf-8").split("\n## ")[1:]
 
 
-def run(title):
+def run(title, first_row=b""):
     (section,), names = (section for section in SECTIONS if section.startswith(title)), {}
-    shutil.copy(SAMPLE, "glove.txt")
+    save(Path("glove.txt"), first_row + SAMPLE.read_bytes())
     for language, code in re.findall(r"```(\w+)\n(.*?)```", section, re.DOTALL):
         if language == "python":
             exec(code, names)
@@ -62,7 +62,9 @@ def test_spacy(sample):
     keys = [nlp.vocab.strings.add(key.decode()) for key in sample[0]]
     nlp.vocab.vectors = spacy.vectors.Vectors(strings=nlp.vocab.strings, data=sample[1], keys=keys)
     nlp.to_disk("en_core_web_md")
-    assert 0 < run("spaCy")["likeness"] < nlp("The king has money").similarity(nlp("A rich queen"))
+    found, text = run("spaCy"), nlp("The children are at school")
+    before = [text.similarity(nlp(other)) for other in ("Students in a class", "The price of oil")]
+    assert found["related"] - found["unrelated"] > before[0] - before[1] > 0
 
 
 def test_static():
@@ -81,6 +83,7 @@ def test_own_texts(sample):
 
 
 def test_dask(sample):
-    found = run("A saved model")["denoised"]
+    found = run("A saved model", b". . ." + b" 0.0" * 300 + b"\n")["denoised"]
+    assert not found.pop(". . .").any()
     assert [key.encode() for key in found] == sample[0]
     assert worst_error(np.array([*found.values()]), hsr_cli.load("glove.npz").apply(*sample)) < 1e-4

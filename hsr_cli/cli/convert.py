@@ -12,7 +12,7 @@ from hsr_cli.options import EXACT_DIGITS, WriteOptions
 @parameters.reading
 @parameters.as_json
 def convert(**given: Any) -> None:
-    """Change a file's format or compression, and nothing else.
+    """Change a file's format, compression or words, without denoising.
 
     \b
     Example:

@@ -10,6 +10,7 @@ from hsr_cli.evaluation.suites import (
     DEFAULT_SUITES,
     OFFLINE_SUITES,
     PAPER_SUITES,
+    SUITE_DETAILS,
     SUITE_NAMES,
     SUITES,
 )
@@ -100,7 +101,12 @@ reading = _together(
         default="stream",
         help="gensim loads the whole input through KeyedVectors.  [default: stream]",
     ),
-    click.option("--threads", type=COUNT, metavar="N", help="[default: one for each core]"),
+    click.option(
+        "--threads",
+        type=COUNT,
+        metavar="N",
+        help="How many threads work at once.  [default: one for each core]",
+    ),
     click.option("-q", "--quiet", is_flag=True, help="No progress bar and no summary."),
 )
 
@@ -180,12 +186,12 @@ METHODS_HELP = "\b\nMethods:\n" + "\n".join(
 )
 SUITES_HELP = "\n".join(
     [
-        "\b\nSuites (* downloads its data on first use):",
+        "\b\nSuites, in English unless they say otherwise (* downloads its data on first use):",
         *(
-            f"  {name + '*' * (name not in OFFLINE_SUITES):<17}{work}"
+            f"  {name + '*' * (name not in OFFLINE_SUITES):<17}{work}{SUITE_DETAILS.get(name, '')}"
             for name, work in SUITES.items()
         ),
-        f"  {'paper*':<17}{', '.join(PAPER_SUITES)}",
+        f"  {'paper*':<17}short for {', '.join(PAPER_SUITES)}",
     ]
 )
 
@@ -212,7 +218,9 @@ scoring = _together(
         help="The columns of your own files, by name or by number from 1.",
     ),
     click.option(
-        "--cased", is_flag=True, help="Keep case and punctuation in --task and the paper's suites."
+        "--cased",
+        is_flag=True,
+        help="Keep case and punctuation in --task, sts, sts-later and sentiment.",
     ),
     click.option(
         "--data-dir",

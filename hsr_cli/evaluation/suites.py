@@ -15,6 +15,15 @@ SUITES = {
     "analogy": "solving word analogies",
     "sentiment": "telling good reviews from bad",
 }
+# What help adds, to tell them apart.
+SUITE_DETAILS = {
+    "quick": ": 2 sets",
+    "stsb": ", in 11 languages",
+    "search": ", in 12 languages",
+    "similarity": ": 7 sets",
+    "sts": ": 20 sets up to 2015",
+    "sts-later": ": 6 later sets",
+}
 OWN_SUITE = "own"
 DEFAULT_SUITES = ("quick", "quick-sentences")
 OFFLINE_SUITES = (*DEFAULT_SUITES, "analogy")

@@ -1,8 +1,8 @@
 """The formats. Each is a module here and a line of FORMATS, and is named nowhere else.
 
 A module has `sniff(sample) -> bool`, `read(sample) -> Embedding` and `write(target) -> Writer`;
-without the last, its embeddings bring their own writer. A folder's module is given a `Path`,
-the options and an `ExitStack` in place of the sample.
+without the last, its embeddings bring their own writer. A folder's module is given a `Path`
+and the options in place of the sample.
 This table imports none of them, so that help appears at once.
 """
 

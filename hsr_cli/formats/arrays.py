@@ -75,8 +75,7 @@ class ArrayEmbedding(Embedding):
         try:
             return Keys.of_objects(self._keys[: self.limit] if self.limit else self._keys)
         except UnicodeEncodeError as error:
-            key = error.object.split("\n")[error.object.count("\n", 0, error.start)]
-            raise InputError(f"{self.name}: the key {key!r} is not Unicode.") from error
+            raise InputError(f"{self.name}: the key {error.object!r} is not Unicode.") from error
 
     def share_read(self) -> float | None:
         return self._row / len(self.keys)

@@ -63,7 +63,7 @@ class Chunk(ABC):
 
     @property
     def keys(self) -> Keys:
-        """This checks the rows too, unless that takes far longer than reading them."""
+        """This checks the stored rows too."""
         return self.block.keys
 
     @property

@@ -36,7 +36,7 @@ _OTHER_FILES = {
 
 def open_embedding(path: str, options: ReadOptions, closing: ExitStack) -> Embedding:
     if folder := find_folder(path):
-        return _open_folder(path, folder, options, closing)
+        return _open_folder(path, folder, options)
     content = open_content(path, options.member, _holds_vectors, closing)
     format = _format_of(sample := Sample(content, options, closing))
     if options.keys and not getattr(format.module, "TAKES_KEYS", False):
@@ -50,13 +50,13 @@ def open_embedding(path: str, options: ReadOptions, closing: ExitStack) -> Embed
     return embedding
 
 
-def _open_folder(name: str, folder: Path, options: ReadOptions, closing: ExitStack) -> Embedding:
+def _open_folder(name: str, folder: Path, options: ReadOptions) -> Embedding:
     if options.keys or options.member:
         raise OptionError(f"--keys and --member do not apply to a folder such as {name}.")
     formats = [format for format in FORMATS.values() if format.is_folder]
     for format in formats:
         if format.module.sniff(folder):
-            embedding: Embedding = format.module.read(name, folder, options, closing)
+            embedding: Embedding = format.module.read(name, folder, options)
             embedding.format, embedding.keeps_all_words = format, True
             embedding.side_files += [
                 str(folder),

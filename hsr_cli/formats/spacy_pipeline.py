@@ -5,7 +5,6 @@ components read these vectors, so the output has the tokenizer, vocabulary and v
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -21,7 +20,6 @@ from hsr_cli.formats.folders import is_notice, read_json, require_extra
 from hsr_cli.formats.vocabulary import Further, Vocabulary
 from hsr_cli.formats.writing import Target
 from hsr_cli.io.folder import files_in
-from hsr_cli.io.stamps import Stamp
 from hsr_cli.lexicon.bundled import ranked_english, stop_words
 from hsr_cli.options import ReadOptions
 
@@ -50,7 +48,7 @@ def sniff(folder: Path) -> bool:
     return _pipeline_in(folder) is not None
 
 
-def read(name: str, folder: Path, options: ReadOptions, closing: ExitStack) -> Embedding:
+def read(name: str, folder: Path, options: ReadOptions) -> Embedding:
     folder = _pipeline_in(folder) or folder
     if read_json(folder / _SETTINGS, dict).get("mode", "default") != "default":
         raise InputError(
@@ -67,7 +65,6 @@ def read(name: str, folder: Path, options: ReadOptions, closing: ExitStack) -> E
     values = words.matrix if len(words.rows) == len(words.matrix) else words.matrix[words.rows]
     embedding = ArrayEmbedding(name, words.keys, values, options.limit)
     embedding.vocabulary, embedding.write_alike = words, partial(_Writer, words)
-    embedding.stamps.append(Stamp.of_path(str(folder / _VECTORS), closing))
     return embedding
 
 
@@ -85,13 +82,13 @@ class _SharedRows(Vocabulary):
         self._name, self.folder = name, folder
         self.config = load_config(folder / _CONFIG)
         self._attribute = NAMES[read_json(folder / _SETTINGS, dict).get("attr", ORTH)].lower() + "_"
-        # Read part by part, since spaCy's Vocab takes twice as long and cannot map the matrix.
+        # Read part by part, since spaCy's Vocab takes twice as long.
         self._row_of_hash: Any = (folder / _ROWS).exists() and read_msgpack(folder / _ROWS)
         if not self._row_of_hash:
             raise InputError(
                 f"{name}: this spaCy pipeline has no vectors. Those named md and lg have."
             )
-        self.matrix = np.asarray(np.load(folder / _VECTORS, mmap_mode="r"))
+        self.matrix = np.load(folder / _VECTORS)
         strings: Any = StringStore().from_disk(folder / "vocab/strings.json")
         # spaCy lists a row's most frequent word first, except in the pruned English tables.
         hashes = reversed(self._row_of_hash)

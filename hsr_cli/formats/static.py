@@ -5,7 +5,6 @@ Token i's vector is `table[mapping[i]] * weights[i]`, where both of those are op
 
 import json
 import math
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -49,7 +48,7 @@ def sniff(folder: Path) -> bool:
     return any((folder / place / name).exists() for place in _PLACES for name in names)
 
 
-def read(name: str, folder: Path, options: ReadOptions, closing: ExitStack) -> Embedding:
+def read(name: str, folder: Path, options: ReadOptions) -> Embedding:
     place = next((place for place in _PLACES if (folder / place / _TENSORS).exists()), None)
     config = read_json(folder / _CONFIG, dict)
     _refuse_other_models(name, folder, config)

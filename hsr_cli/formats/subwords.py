@@ -86,13 +86,17 @@ class Subwords(Vocabulary):
 @dataclass
 class _Chunk(ArrayChunk):
     subwords: Subwords
+    _own: Block | None = None
 
     @property
     def keys(self) -> Keys:
-        return self.starts_of_rows
+        return self.own().keys
 
     def own(self, rows: Indices | None = None) -> Block:
-        return super().decode(rows)
+        if rows is not None:
+            return super().decode(rows)
+        self._own = self._own or super().decode()
+        return self._own
 
     def decode(self, rows: Indices | None = None) -> Block:
         count, dims = (own := self.own(rows)).values.shape

@@ -65,7 +65,9 @@ METHODS = {
         ("moments",),
     ),
     "sb": Method(
-        "search_beta", "evens out the directions a little; changes the least", ("moments",)
+        "search_beta",
+        "evens out the directions a little; a baseline that often gains nothing",
+        ("moments",),
     ),
     "zipf": Method(
         "zipf",
