@@ -43,6 +43,7 @@ _TABLE = (
         "gensim KeyedVectors",
         "keyed_vectors",
         (".kv",),
+        states_rows=True,
         dtypes=DTYPES,
         insists_on_suffix=True,
         holds_blanks=True,

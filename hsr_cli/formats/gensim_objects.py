@@ -120,7 +120,7 @@ class ObjectWriter:
         words |= {each: None for each in _LENGTHS if each in words} | {name: self._vectors}
         if len(words.get("index_to_key", ())) > rows:  # gensim's empty rows for skipped duplicates
             keys, attributes = words["index_to_key"][:rows], self._passage.source.attributes
-            words |= keyed_vectors.state_of(keys, words[name], attributes)
+            words |= keyed_vectors.state_of(keys, words[name], dims, attributes)
         if subwords := self._rows:
             buckets = np.empty((len(self._buckets), dims), np.float32)
 

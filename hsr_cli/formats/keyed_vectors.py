@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hsr_cli.block import Block, Indices, key_text
+from hsr_cli.block import Block, Indices, bytes_of, key_text
 from hsr_cli.errors import InputError
 from hsr_cli.formats import pickling
 from hsr_cli.formats.arrays import ArrayEmbedding
-from hsr_cli.formats.embedding import Embedding
+from hsr_cli.formats.embedding import Embedding, Shape
 from hsr_cli.formats.gensim_saved import PICKLE, VECTORS, Saved
 from hsr_cli.formats.sample import Sample
-from hsr_cli.formats.writing import MatrixWriter, Target, Writer
+from hsr_cli.formats.writing import StreamWriter, Target, Writer
 from hsr_cli.io.compression import Packing
 
 
@@ -63,12 +63,12 @@ def embedding_of(
 
 
 def state_of(
-    keys: Sequence[object], values: NDArray[Any], attributes: Mapping[str, NDArray[Any]]
+    keys: Sequence[object], values: Any, dims: int, attributes: Mapping[str, NDArray[Any]]
 ) -> dict[str, Any]:
     """The attributes of `KeyedVectors` in gensim 4."""
     rows = len(keys)
     return {
-        "vector_size": values.shape[1],
+        "vector_size": dims,
         "index_to_key": list(keys),
         "next_index": rows,
         # Backwards, so that a repeated key finds its first row.
@@ -82,27 +82,35 @@ def state_of(
     }
 
 
-class _Writer(MatrixWriter):
+class _Writer(StreamWriter):
     def __init__(self, target: Target) -> None:
-        super().__init__(target, target.shape.dtype)
+        super().__init__(target, lambda block: bytes_of(block.values), _header)
         self._target, self._source = target, target.source
         self._keys: list[object] = []
         self._origins: list[Indices] = []
 
-    def add(self, prepared: Block) -> None:
-        super().add(prepared)
-        if (objects := self._source.key_objects) is None or (prepared.origins < 0).any():
-            self._keys += map(key_text, prepared.keys.to_list())
+    def prepare(self, block: Block) -> Any:
+        return super().prepare(block), block
+
+    def add(self, prepared: Any) -> None:
+        data, block = prepared
+        super().add(data)
+        if (objects := self._source.key_objects) is None or (block.origins < 0).any():
+            self._keys += map(key_text, block.keys.to_list())
         else:
-            self._keys += map(objects.__getitem__, prepared.origins.tolist())
-        self._origins.append(prepared.origins)
+            self._keys += map(objects.__getitem__, block.origins.tolist())
+        self._origins.append(block.origins)
 
     def finish(self, rows: int) -> None:
         origins = np.concatenate(self._origins)
         attributes = {name: column[origins] for name, column in self._source.attributes.items()}
         for column in attributes.values():
             column[origins < 0] = 0  # These words had no row.
-        state = state_of(self._keys, self.values[:rows], attributes)
-        pickling.dump_instance(
-            "gensim.models.keyedvectors", "KeyedVectors", state, Packing(self._target.output)
-        )
+        state = state_of(self._keys, pickling.MATRIX, self._target.shape.dims, attributes)
+        pickling.finish_instance(state, Packing(self._target.output))
+        super().finish(rows)
+
+
+def _header(shape: Shape) -> bytes:
+    size = shape.rows or 0, shape.dims
+    return pickling.start_instance("gensim.models.keyedvectors", "KeyedVectors", size, shape.dtype)

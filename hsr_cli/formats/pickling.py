@@ -1,5 +1,6 @@
 """Write pickles as gensim's `save` does when it is given an open file, but copying no array."""
 
+import io
 import pickle
 from typing import Any
 
@@ -11,21 +12,44 @@ from hsr_cli.block import bytes_of
 _PROTOCOL = pickle.PROTO + b"\x04"
 
 
+MATRIX: Any = object()  # among an instance's attributes, stands for the matrix that came first
+
+
 def dump(saved: object, file: Any) -> None:
-    _dump(saved, file, b"", b"")
+    file.write(_PROTOCOL)
+    _pickler(file).dump(saved)
+    file.write(pickle.STOP)
 
 
-def dump_instance(module: str, name: str, state: dict[str, Any], file: Any) -> None:
-    """An object of that class with these attributes, so that its module need not be imported."""
+def start_instance(module: str, name: str, shape: tuple[int, int], dtype: str) -> bytes:
+    """What comes before the bytes of an object's matrix. Its class need not be imported."""
     new = pickle.GLOBAL + f"{module}\n{name}\n".encode() + pickle.EMPTY_TUPLE + pickle.NEWOBJ
-    _dump(state, file, new, pickle.BUILD)
+    empty = _opcodes(np.ndarray) + _opcodes((0,)) + pickle.REDUCE
+    facts = b"".join(map(_opcodes, [1, shape, np.dtype(dtype), False]))
+    size = (shape[0] * shape[1] * np.dtype(dtype).itemsize).to_bytes(8, "little")
+    return _PROTOCOL + new + empty + pickle.MARK + facts + pickle.BINBYTES8 + size
 
 
-def _dump(value: object, file: Any, before: bytes, after: bytes) -> None:
+def finish_instance(state: dict[str, Any], file: Any) -> None:
+    """The loader puts the matrix aside as its first memo, where the attributes refer to it."""
+    file.write(pickle.TUPLE + pickle.BUILD + pickle.MEMOIZE + pickle.POP)
+    pickler = _pickler(file)
+    pickler.memo = {id(MATRIX): (0, MATRIX)}
+    pickler.dump(state)
+    file.write(pickle.BUILD + pickle.STOP)
+
+
+def _opcodes(value: object) -> bytes:
+    """With no frame and no memo."""
+    pickler = pickle.Pickler(made := io.BytesIO(), protocol=3)
+    pickler.fast = True
+    pickler.dump(value)
+    return made.getvalue()[len(_PROTOCOL) : -len(pickle.STOP)]
+
+
+def _pickler(file: Any) -> Any:
     """Protocol 5 takes a read-only buffer without a copy, and writes it as protocol 4's bytes."""
-    file.write(_PROTOCOL + before)
-    _Pickler(_Trimmed(file), protocol=5).dump(value)
-    file.write(after + pickle.STOP)
+    return _Pickler(_Trimmed(file), protocol=5)
 
 
 class _Pickler(pickle.Pickler):
