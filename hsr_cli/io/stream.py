@@ -53,23 +53,23 @@ class Stream(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         """Fill the buffer unless the bytes end, however few each read of a pipe gives."""
         view, filled = memoryview(buffer).cast("B"), 0
-        while filled < len(view) and (size := self._read_some(view[filled:])):
+        while self._copy and filled < len(view) and self._position + filled < self._copy.size:
+            filled += self._copy.play(view[filled:], is_last_time=not self._recording)
+        played = filled
+        while filled < len(view) and (size := self._read_live(view[filled:])):
             filled += size
-            self._position += size
+        if self._copy and self._recording and filled > played:
+            self._record(self._copy, view[played:filled])  # One large write is quicker than many.
+        self._position += filled
         return filled
 
-    def _read_some(self, view: memoryview) -> int:
-        if self._copy and self._position < self._copy.size:
-            return self._copy.play(view, is_last_time=not self._recording)
+    def _read_live(self, view: memoryview) -> int:
         try:
-            size: int = self._live.readinto(view)
+            return self._live.readinto(view)
         except (HsrError, MemoryError):
             raise
         except Exception as error:  # Each decompressor has its own classes.
             raise InputError(f"{self.name}: {self._cause(error)}") from error
-        if self._copy is not None and self._recording:
-            self._record(self._copy, view[:size])
-        return size
 
     def _cause(self, error: Exception) -> str:
         if isinstance(error, EOFError):
