@@ -146,6 +146,18 @@ def test_endless_input_with_no_newline_is_refused():
     assert "line 1 is longer than the limit" in message
 
 
+@pytest.mark.parametrize("form", ["glove", "word2vec", "csv", "binary"])
+@pytest.mark.parametrize("method", ["hsr-plus", "abtt"])
+def test_a_pipe_is_replayed_for_any_number_of_passes(sample, tmp_path, form, method):
+    """Unordered rows take a pass to find their language, and a duplicate one more for abtt."""
+    keys = [b"", b"route 66", b"=1", b'a,"b', b"=1", *sample[0][::-1][5:]]
+    keys[:2] = keys[:2] if form != "binary" else [b"x", b"y"]
+    hsr("convert", "-", "-o", "in", "--to", form, input=glove(keys, sample[1][::-1, :40]))
+    options = "-o", "-", "--method", method, "--limit", 2200
+    piped = hsr("denoise", "-", *options, input=(tmp_path / "in").read_bytes())
+    assert piped.stdout == hsr("denoise", "in", *options).stdout
+
+
 def test_own_lists_need_no_pass_after_a_pipes_last(tmp_path):
     lists = save(tmp_path / "stop", "the\nof\n"), save(tmp_path / "ranked", "good\ntime\n")
     options = "--stopwords", lists[0], "--frequencies", lists[1]

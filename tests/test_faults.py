@@ -103,10 +103,10 @@ def test_a_full_disk(tmp_path, name):
 
 @posix_only
 def test_no_room_to_copy_a_pipe_and_no_copy_where_none_is_needed():
-    piped = {"input": SAMPLE.read_bytes() * 4, "preexec_fn": no_room}
+    piped = {"input": SAMPLE.read_bytes() * 7, "preexec_fn": no_room}
     assert "TMPDIR" in refusal("denoise", "-", "-o", "-", **piped)
     hsr("fit", SAMPLE, "-o", "model.npz")
-    assert hsr("apply", "model.npz", "-", "-o", "-", **piped).stdout.count(b"\n") == 4 * 2237
+    assert hsr("apply", "model.npz", "-", "-o", "-", **piped).stdout.count(b"\n") == 7 * 2237
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")

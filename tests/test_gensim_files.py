@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from gensim.models import KeyedVectors, Word2Vec
 from gensim.test.utils import common_texts, datapath
-from helpers import binary, hsr, load, refusal, save, worst_error
+from helpers import word2vec, binary, hsr, load, refusal, save, worst_error
 from references import paper_hsr
 
 import hsr_cli
@@ -115,6 +115,15 @@ def test_the_output_has_gensims_own_protocol(small_file, vectors, tmp_path):
     hsr("convert", small_file, "-o", "out.kv")
     vectors.save("theirs.kv")
     assert (tmp_path / "out.kv").read_bytes()[:2] == (tmp_path / "theirs.kv").read_bytes()[:2]
+
+
+@pytest.mark.parametrize("name", ["out.kv", "out.kv.gz"])
+@pytest.mark.parametrize("promised", [0, -1, -200])
+def test_the_output_has_every_row_whatever_the_header_promised(small, tmp_path, name, promised):
+    hsr("convert", save(tmp_path / "in", word2vec(*small, promised)), "-o", name)
+    found = KeyedVectors.load(name)
+    assert [key.encode() for key in found.index_to_key] == small[0]
+    assert np.array_equal(found.vectors, small[1]) and found.vectors.flags.writeable
 
 
 def test_vectors_loaded_from_a_file_with_a_duplicate(small, tmp_path):

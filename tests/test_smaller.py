@@ -219,6 +219,7 @@ def test_vocab_reads_a_pipe_once_and_keeps_no_copy(tmp_path, monkeypatch):
     data = b"".join(b"x" * n + line for n in (0, 1, 2, 2) for line in lines)
     options = "-o", "-", "--vocab", save(tmp_path / "list", "xxgood\nThe\nthe"), "--keep", "list"
     expected = hsr("denoise", save(tmp_path / "in", data), *options)
+    monkeypatch.setattr("hsr_cli.io.recording._IN_MEMORY", 8 << 20)
     monkeypatch.setattr("tempfile.TemporaryFile", partial(open, "missing/folder", "wb"))
     assert "TMPDIR" in refusal("denoise", "-", "-o", "-", input=data)
     found = hsr("denoise", "-", *options, input=data)

@@ -129,6 +129,10 @@ class Embedding(ABC):
         self._row = 0
         self._rewind(will_reread)
 
+    def recorder(self) -> Any:
+        """A collector for a whole pass, if that would record a pipe better than its bytes do."""
+        return None
+
     def prefetch(self, number: int) -> Any:
         """Whatever part of reading this chunk any thread can do out of turn."""
         return None

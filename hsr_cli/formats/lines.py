@@ -1,14 +1,16 @@
 """Cut a stream into lines, and print rows as lines, whatever stands between their values."""
 
 from abc import abstractmethod
+from contextlib import closing
 
 import numpy as np
 
 from hsr_cli import kernels
 from hsr_cli.block import Block, Bytes, Indices, Keys
 from hsr_cli.errors import InputError
-from hsr_cli.formats.cutting import StreamedEmbedding
+from hsr_cli.formats.cutting import Piece, StreamedEmbedding
 from hsr_cli.formats.embedding import Chunk, Shape
+from hsr_cli.formats.replay import Replay
 from hsr_cli.formats.sample import Sample
 from hsr_cli.limits import MAX_LINE_BYTES
 from hsr_cli.options import EXACT_DIGITS
@@ -32,6 +34,8 @@ class LineEmbedding(StreamedEmbedding):
     def __init__(self, sample: Sample, shape: Shape, body: int, first_line: int) -> None:
         super().__init__(sample, shape, body)
         self._first_line, self._newline = first_line, sample.newline
+        self._closing = sample.closing
+        self._replay: Replay | None = None
 
     @abstractmethod
     def _chunk(self, first_row: int, lines: Keys, numbers: Indices) -> Chunk: ...
@@ -40,9 +44,23 @@ class LineEmbedding(StreamedEmbedding):
         """The rows among these lines, their numbers, and any line that starts an unfinished one."""
         return lines, numbers, None
 
+    def recorder(self) -> Replay | None:
+        if self.rows or not self.is_pipe:  # With `rows` known, it is recorded already.
+            return None
+        self._replay = self._closing.enter_context(closing(Replay(self.name, self.shape.dims)))
+        return self._replay
+
     def _rewind(self, will_reread: bool) -> None:
-        super()._rewind(will_reread)
-        self._line = self._first_line
+        if self._replay and self.rows:
+            self._replay.rewind(will_reread)
+        else:
+            super()._rewind(will_reread)
+            self._line = self._first_line
+
+    def _take(self, prefetched: Piece | None, first_row: int, most_rows: int) -> Chunk | None:
+        if self._replay and self.rows:
+            return self._replay.take(first_row)
+        return super()._take(prefetched, first_row, most_rows)
 
     def _cut(self, data: Bytes, size: int, first_row: int, most_rows: int) -> tuple[Chunk, int]:
         # Room for every row that could be whole. Shorter ones are refused when decoded.

@@ -32,13 +32,12 @@ class Recording:
         for part in self._parts:
             part.seek(0)
 
-    def play(self, view: memoryview, *, is_last_time: bool) -> int:
-        """Some of the next bytes, of which there must be at least one."""
-        while not (size := self._parts[self._playing].readinto(view)):
+    def play(self, view: memoryview, *, is_last_time: bool) -> None:
+        """Fill it with the next bytes, of which there must be enough."""
+        while view := view[self._parts[self._playing].readinto(view) :]:
             if is_last_time:
                 self._parts[self._playing].close()
             self._playing += 1
-        return int(size)
 
     def close(self) -> None:
         for part in self._parts:

@@ -52,10 +52,11 @@ class Stream(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         """Fill the buffer unless the bytes end, however few each read of a pipe gives."""
-        view, filled = memoryview(buffer).cast("B"), 0
-        while self._copy and filled < len(view) and self._position + filled < self._copy.size:
-            filled += self._copy.play(view[filled:], is_last_time=not self._recording)
-        played = filled
+        view, played = memoryview(buffer).cast("B"), 0
+        if self._copy and self._position < self._copy.size:
+            played = min(len(view), self._copy.size - self._position)
+            self._copy.play(view[:played], is_last_time=not self._recording)
+        filled = played
         while filled < len(view) and (size := self._read_live(view[filled:])):
             filled += size
         if self._copy and self._recording and filled > played:

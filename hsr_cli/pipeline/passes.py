@@ -40,6 +40,8 @@ class Reader:
     def scan(self, name: str, collectors: Sequence[Collector], *, will_reread: bool) -> int:
         """Returns the number of rows."""
         source, rows = self.source, 0
+        if will_reread and (recorder := source.recorder()):
+            collectors, will_reread = [recorder, *collectors], False
 
         def take(prefetched: Any) -> Chunk:
             if (chunk := source.next_chunk(prefetched)) is None:
