@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from gensim.models import KeyedVectors, Word2Vec
 from gensim.test.utils import common_texts, datapath
-from helpers import word2vec, binary, hsr, load, refusal, save, worst_error
+from helpers import binary, hsr, load, refusal, save, word2vec, worst_error
 from references import paper_hsr
 
 import hsr_cli

@@ -19,12 +19,18 @@ class Keywords:
         return np.ones(len(texts.texts), np.bool_)
 
     def units(self, texts: Texts) -> Any:
-        from sklearn.feature_extraction.text import TfidfVectorizer
+        """From the tokens that were cut for the embeddings, so that no text is read twice."""
+        from scipy.sparse import csr_matrix, hstack
+        from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
-        weighing = TfidfVectorizer(
-            analyzer=lambda text: keywords(text) or [""], sublinear_tf=True, dtype=np.float32
-        )
-        return weighing.fit_transform(texts.texts)
+        bags = texts.bags
+        ones, starts = np.ones(len(bags.numbers), np.float32), np.append(0, bags.ends)
+        tokens = csr_matrix((ones, bags.numbers, starts), (len(bags.ends), len(bags.tokens) + 1))
+        # The last token is in no text. It keeps the vocabulary from being empty.
+        counting = CountVectorizer(analyzer=keywords, dtype=np.float32)
+        counts = tokens @ counting.fit_transform([*bags.tokens, "none"])
+        are_empty = csr_matrix(np.diff(counts.indptr)[:, None] == 0, dtype=np.float32)
+        return TfidfTransformer(sublinear_tf=True).fit_transform(hstack([counts, are_empty], "csr"))
 
 
 def cosines_in_parts(queries: Any, others: Any) -> Iterator[Vectors]:
