@@ -61,11 +61,11 @@ def use_kernels() -> None:
     gc.disable()
     _import_numba()
     from hsr_cli.block import Block, Keys
-    from hsr_cli.formats.text import TextEncoder
+    from hsr_cli.formats.lines import print_rows
     from hsr_cli.geometry import mean_rows
 
     keys, values = Keys.of([b"word"]), np.ones((1, 1), np.float32)
     keys.hashes()
     mean_rows(values, np.zeros(1, np.int32), np.ones(1, np.int64))
-    TextEncoder("", 6, ord(" ")).encode(Block(keys, values))
+    print_rows(Block(keys, values), np.zeros(1, np.uint8), 0, 1)
     os._exit(0)  # Taking numba apart would keep the run waiting.
