@@ -3,6 +3,7 @@ import gzip
 import io
 import lzma
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from contextlib import suppress
 
 import pytest
 from backports import zstd
-from helpers import COMMAND, SAMPLE, glove, hsr, posix_only, refusal, save
+from helpers import COMMAND, SAMPLE, binary, glove, hsr, posix_only, refusal, save
 
 CODECS = {"gz": gzip, "bz2": bz2, "xz": lzma, "zst": zstd}
 
@@ -156,6 +157,18 @@ def test_a_pipe_is_replayed_for_any_number_of_passes(sample, tmp_path, form, met
     options = "-o", "-", "--method", method, "--limit", 2200
     piped = hsr("denoise", "-", *options, input=(tmp_path / "in").read_bytes())
     assert piped.stdout == hsr("denoise", "in", *options).stdout
+
+
+@pytest.mark.parametrize("name", ["out.kv", "out.npy", "out.kv.gz", "out.npy.gz"])
+def test_a_matrix_needs_no_count_of_a_pipes_rows(sample, tmp_path, monkeypatch, name):
+    monkeypatch.setattr("hsr_cli.formats.lines.Replay", None)
+    hsr("convert", "-", "-o", name, input=SAMPLE.read_bytes())
+    assert hsr("convert", name, "-o", "-", "--to", "binary").stdout == binary(*sample)
+
+
+def test_kv_goes_down_a_pipe(sample):
+    piped = hsr("convert", "-", "-o", "-", "--to", "kv", input=SAMPLE.read_bytes()).stdout
+    assert pickle.loads(piped).vectors.tobytes() == sample[1].tobytes()
 
 
 def test_own_lists_need_no_pass_after_a_pipes_last(tmp_path):

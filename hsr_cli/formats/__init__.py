@@ -20,6 +20,7 @@ class Format:
     module_name: str
     suffixes: tuple[str, ...] = ()
     states_rows: bool = False  # before the first of them
+    mends_cheaply: bool = False  # that count, since its header's length does not depend on it
     dtypes: tuple[str, ...] = DTYPES[:1]
     is_positional: bool = False  # a row is found by its number, so a missing word needs one too
     takes_any_table: bool = True  # or else it is written only from an input of its own kind
@@ -44,12 +45,20 @@ _TABLE = (
         "keyed_vectors",
         (".kv",),
         states_rows=True,
+        mends_cheaply=True,
         dtypes=DTYPES,
         insists_on_suffix=True,
         holds_blanks=True,
     ),
     Format(
-        "npy", "NumPy array", "npy", (".npy",), states_rows=True, dtypes=DTYPES, is_positional=True
+        "npy",
+        "NumPy array",
+        "npy",
+        (".npy",),
+        states_rows=True,
+        mends_cheaply=True,
+        dtypes=DTYPES,
+        is_positional=True,
     ),
     Format("binary", "word2vec binary", "binary", (".bin",), states_rows=True),
     Format("csv", "CSV", "spreadsheet", (".csv",), holds_blanks=True),

@@ -25,7 +25,9 @@ def start_instance(module: str, name: str, shape: tuple[int, int], dtype: str) -
     """What comes before the bytes of an object's matrix. Its class need not be imported."""
     new = pickle.GLOBAL + f"{module}\n{name}\n".encode() + pickle.EMPTY_TUPLE + pickle.NEWOBJ
     empty = _opcodes(np.ndarray) + _opcodes((0,)) + pickle.REDUCE
-    facts = b"".join(map(_opcodes, [1, shape, np.dtype(dtype), False]))
+    # In four bytes however small they are, so that the count of rows can be mended in place.
+    sizes = b"".join(pickle.BININT + size.to_bytes(4, "little") for size in shape) + pickle.TUPLE2
+    facts = _opcodes(1) + sizes + _opcodes(np.dtype(dtype)) + _opcodes(False)
     size = (shape[0] * shape[1] * np.dtype(dtype).itemsize).to_bytes(8, "little")
     return _PROTOCOL + new + empty + pickle.MARK + facts + pickle.BINBYTES8 + size
 

@@ -136,7 +136,8 @@ class Delivery:
             # A header's count can be mended in a file, but not once it is down a pipe.
             # Only `apply` takes that risk, to keep its promise not to copy a piped input.
             is_risky = self._place.is_stream and not (source.is_pipe and transform)
-            if not rows or is_risky:
+            is_mended = format.mends_cheaply and not self._place.is_stream
+            if is_risky or not (rows or is_mended):
                 return reader.scan("counting", [], will_reread=True)
         return rows
 
