@@ -46,7 +46,9 @@ SAVED = {
     "tabs, decimal commas": lambda f: f.to_csv(sep="\t", decimal=",", header=False),
     "title": lambda f: "My vectors, 2024\n\n" + f.to_csv(),
     "padded title": lambda f: "Vectors" + ";" * 16 + "\n" + ";" * 16 + "\n" + f.to_csv(sep=";"),
-    "empty rows and cells": lambda f: f.to_csv(lineterminator=",,\n" + "," * 18 + "\n"),
+    "empty rows and cells": lambda f: f.to_csv(lineterminator="\n").replace(
+        "\n", ",,\n" + "," * 18 + "\n"
+    ),
     "cr": lambda f: f.to_csv(lineterminator="\r"),
     "some columns dropped": lambda f: f.rename(columns=lambda n: 2 * n + 5).to_csv(),
     "names as floats": lambda f: f.rename(columns=float).rename_axis("word").to_csv(sep="\t"),
