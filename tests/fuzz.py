@@ -11,6 +11,7 @@ import sys
 import tempfile
 from collections import Counter
 from contextlib import ExitStack, suppress
+from itertools import product
 from pathlib import Path
 from unittest import mock
 
@@ -88,19 +89,23 @@ def check(data, format, keys, values):
 def check_table(data, keys, values):
     """The last rows are the csv module's, for one of the separators."""
 
-    def agrees(separator):
+    def agrees(separator, quoting):
         letters = data.replace(b"\0", b"x").decode("latin1")  # Python 3.10's csv takes no NUL.
         text = io.StringIO(letters.replace("\r", " " if b"\n" in data else "\n"))
-        rows = [[*filter(str.strip, row[1:])] for row in csv.reader(text, delimiter=separator)]
+        rows = [
+            [*filter(str.strip, row[1:])]
+            for row in csv.reader(text, delimiter=separator, quoting=quoting)
+        ]
         numbers = [
             [float(cell.replace(",", ".")) for cell in row[-len(values[0]) :]]
             for row in [*filter(None, rows)][-len(keys) :]
         ]
         return np.array_equal(np.array(numbers).astype(np.float32), values)
 
-    for separator in ",;\t| ":
+    # A title may open a quotation that it never closes.
+    for quoting, separator in product([csv.QUOTE_MINIMAL, csv.QUOTE_NONE], ",;\t| "):
         with suppress(ValueError, csv.Error):
-            if agrees(separator):
+            if agrees(separator, quoting):
                 return
     raise AssertionError("no separator gives these values")
 
