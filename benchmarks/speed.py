@@ -53,6 +53,10 @@ def _model(work, source, maker):
     return work, f"hsr denoise in/{source} -o out/o", maker, f"peer {maker}_model in/{source} out/o"
 
 
+def _api_model(work, source, maker):
+    return f"Python, {work}", f"peer api_file in/{source} out/o", *_model(work, source, maker)[2:]
+
+
 # work, hsr's command, the peer's name, the peer's command
 CASES = [
     ("main file, text to text", *_text("main.txt")),
@@ -156,20 +160,10 @@ CASES = [
     ),
     _model("static model, 30,000 tokens", "30k.static", "model2vec"),
     _model("static model, 300,000 tokens", "300k.static", "model2vec"),
-    (
-        "Python, static model, 30,000 tokens",
-        "peer api_file in/30k.static out/o",
-        "model2vec",
-        "peer model2vec_model in/30k.static out/o",
-    ),
+    _api_model("static model, 30,000 tokens", "30k.static", "model2vec"),
     _model("spaCy, 20,000 rows", "20k.spacy", "spacy"),
     _model("spaCy, 300,000 rows", "300k.spacy", "spacy"),
-    (
-        "Python, spaCy, 20,000 rows",
-        "peer api_file in/20k.spacy out/o",
-        "spacy",
-        "peer spacy_model in/20k.spacy out/o",
-    ),
+    _api_model("spaCy, 20,000 rows", "20k.spacy", "spacy"),
     (
         "--to static",
         "hsr denoise in/main.txt -o out/o --to static",

@@ -132,9 +132,8 @@ class Block:
     destination: Vectors | None = None  # where the writer will put the result, if that is an array
 
     def take(self, rows: Indices) -> "Block":
-        """Before any step has marked rows as exact."""
-        origins = self.origins[rows] if len(self.origins) else self.origins
-        return Block(self.keys.take(rows), self.values[rows], origins)
+        """Of rows as they were read, before they are on the way out."""
+        return Block(self.keys.take(rows), self.values[rows])
 
 
 class KeyIndex:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from hsr_cli.block import Block, Indices, Keys, Vectors
 from hsr_cli.errors import InputError
 from hsr_cli.formats import Format
-from hsr_cli.formats.vocabulary import Vocabulary
+from hsr_cli.formats.vocabulary import Further, Vocabulary
 from hsr_cli.io.stamps import Stamp
 from hsr_cli.limits import MAX_DIMS, MAX_ROWS
 from hsr_cli.scratch import scratch
@@ -161,6 +161,13 @@ class Embedding(ABC):
                 return
             if len(chunk):
                 yield chunk
+
+    def further_rows(self, words: Sequence[bytes]) -> Iterator[Further]:
+        """The vocabulary's `further` vectors, a chunk's worth at a time."""
+        step = chunk_rows(self.shape.dims)
+        for start in range(0, len(words), step):
+            if (further := self.vocabulary.further(words[start : start + step])) and further.words:
+                yield further
 
     def _check_header(self, rows: int) -> None:
         promised = self.shape.rows

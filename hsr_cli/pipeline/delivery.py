@@ -9,7 +9,7 @@ import numpy as np
 from hsr_cli.block import Block, Keys, key_text
 from hsr_cli.errors import OptionError, counted
 from hsr_cli.formats import FORMATS, WRITABLE, Format
-from hsr_cli.formats.embedding import Embedding, Shape, chunk_rows
+from hsr_cli.formats.embedding import Embedding, Shape
 from hsr_cli.formats.folders import find_folder
 from hsr_cli.formats.writing import (
     Target,
@@ -146,12 +146,11 @@ def _add_further(
     source: Embedding, words: Sequence[bytes], steps: Sequence[Step], writer: Writer
 ) -> int:
     """Words with no row of their own, as far as the embedding has vectors for them."""
-    rows, step = 0, chunk_rows(source.shape.dims)
-    for start in range(0, len(words), step):
-        if (further := source.vocabulary.further(words[start : start + step])) and further.words:
-            block = replace(further.block, origins=np.full(len(further.words), ABSENT))
-            writer.add(_prepared(steps, writer, Keys.of(further.words), block))
-            rows += len(further.words)
+    rows = 0
+    for further in source.further_rows(words):
+        block = replace(further.block, origins=np.full(len(further.words), ABSENT))
+        writer.add(_prepared(steps, writer, Keys.of(further.words), block))
+        rows += len(further.words)
     return rows
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from hsr_cli.block import Block, Indices, KeyIndex, Keys
 from hsr_cli.errors import InputError, quoted
-from hsr_cli.formats.embedding import Chunk, Embedding, chunk_rows
+from hsr_cli.formats.embedding import Chunk, Embedding
 
 ABSENT = -1  # the origin of a row that the input does not have
 
@@ -39,12 +39,10 @@ class Selection:
 
     def finish(self) -> None:
         """Adds the words that have a vector but no row of their own."""
-        missing, step = self.missing(), chunk_rows(self._source.shape.dims)
-        for start in range(0, len(missing), step):
-            if further := self._source.vocabulary.further(missing[start : start + step]):
-                places = [self._index.places[word] for word in further.words]
-                self._values[places], self._is_found[places] = further.block.values, True
-                self._denoised_as[places] = np.array(further.block.keys.to_list(), object)
+        for further in self._source.further_rows(self.missing()):
+            places = [self._index.places[word] for word in further.words]
+            self._values[places], self._is_found[places] = further.block.values, True
+            self._denoised_as[places] = np.array(further.block.keys.to_list(), object)
         if not self._is_found.any():
             examples = ", ".join(map(quoted, self._index.keys[:3]))
             raise InputError(
