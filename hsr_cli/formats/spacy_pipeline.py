@@ -24,7 +24,6 @@ from hsr_cli.lexicon.bundled import ranked_english, stop_words
 from hsr_cli.options import ReadOptions
 
 _CONFIG, _META, _VECTORS = "config.cfg", "meta.json", "vocab/vectors"
-_SETTINGS, _ROWS = "vocab/vectors.cfg", "vocab/key2row"
 _CARRIED = (
     "lang",
     "name",
@@ -50,7 +49,7 @@ def sniff(folder: Path) -> bool:
 
 def read(name: str, folder: Path, options: ReadOptions) -> Embedding:
     folder = _pipeline_in(folder) or folder
-    if read_json(folder / _SETTINGS, dict).get("mode", "default") != "default":
+    if read_json(folder / "vocab/vectors.cfg", dict).get("mode", "default") != "default":
         raise InputError(
             f"{name}: these are floret vectors: hashed subwords, with no words to fit on."
         )
@@ -74,22 +73,20 @@ class _SharedRows(Vocabulary):
     has_whole_words = True
 
     def __init__(self, name: str, folder: Path) -> None:
-        from spacy.attrs import NAMES, ORTH
-        from spacy.strings import StringStore
+        from spacy.attrs import NAMES
         from spacy.util import load_config
-        from srsly import read_msgpack
+        from spacy.vocab import Vocab
 
         self._name, self.folder = name, folder
         self.config = load_config(folder / _CONFIG)
-        self._attribute = NAMES[read_json(folder / _SETTINGS, dict).get("attr", ORTH)].lower() + "_"
-        # Read part by part, since spaCy's Vocab takes twice as long.
-        self._row_of_hash: Any = (folder / _ROWS).exists() and read_msgpack(folder / _ROWS)
-        if not self._row_of_hash:
+        vocab: Any = Vocab().from_disk(folder / "vocab", exclude=["lookups"])
+        self.matrix, strings = vocab.vectors.data, vocab.strings
+        self._row_of_hash: dict[int, int] = vocab.vectors.key2row
+        self._attribute = NAMES[vocab.vectors.attr].lower() + "_"
+        if not (self.matrix.size and self._row_of_hash):
             raise InputError(
                 f"{name}: this spaCy pipeline has no vectors. Those named md and lg have."
             )
-        self.matrix = np.load(folder / _VECTORS)
-        strings: Any = StringStore().from_disk(folder / "vocab/strings.json")
         # spaCy lists a row's most frequent word first, except in the pruned English tables.
         hashes = reversed(self._row_of_hash)
         first = dict(zip(reversed(self._row_of_hash.values()), hashes, strict=True))
