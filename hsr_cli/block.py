@@ -59,7 +59,7 @@ class Keys:
 
     @classmethod
     def of_objects(cls, keys: Sequence[Any]) -> "Keys":
-        """Text is encoded in one piece, which is six times as quick, unless a key has a newline."""
+        """Text is encoded in one piece, five times as quick, unless a key has a newline."""
         with suppress(TypeError, UnicodeEncodeError):
             if len(found := cls.of_lines(key_bytes("\n".join(keys) + "\n"))) == len(keys):
                 return found

@@ -59,7 +59,7 @@ def mean_rows(values: Vectors, rows: NDArray[np.int32], ends: Indices) -> Vector
 
 
 def as_float16(values: Vectors) -> NDArray[np.float16]:
-    """For values in its range. numpy takes five times as long."""
+    """For values in its range. numpy takes twenty times as long."""
     halves = np.empty(values.shape, np.uint16)
     kernels.run("rows.to_halves", values, halves)
     return halves.view(np.float16)
