@@ -102,8 +102,10 @@ def check_table(data, keys, values):
         ]
         return np.array_equal(np.array(numbers).astype(np.float32), values)
 
-    # A title may open a quotation that it never closes.
-    for quoting, separator in product([csv.QUOTE_MINIMAL, csv.QUOTE_NONE], ",;\t| "):
+    # Quotation marks count, unless the file's only one stands in its title and is never closed.
+    is_open = data.count(b'"') == 1 and b'"' in data.splitlines()[0]
+    quotings = [csv.QUOTE_MINIMAL] + [csv.QUOTE_NONE] * is_open
+    for quoting, separator in product(quotings, ",;\t| "):
         with suppress(ValueError, csv.Error):
             if agrees(separator, quoting):
                 return

@@ -65,6 +65,7 @@ def test_spacy(sample):
     found, text = run("spaCy"), nlp("The children are at school")
     before = [text.similarity(nlp(other)) for other in ("Students in a class", "The price of oil")]
     assert found["related"] - found["unrelated"] > before[0] - before[1] > 0
+    assert 0 < found["related"] < before[0]
 
 
 def test_static():
