@@ -298,6 +298,18 @@ def api_file(source, target):
     hsr_cli.denoise_file(source, target)
 
 
+def api_half(source, target):
+    import hsr_cli
+
+    hsr_cli.denoise_file(source, target, dtype="float16")
+
+
+def api_dims(source, target):
+    import hsr_cli
+
+    hsr_cli.denoise_file(source, target, dims=100)
+
+
 def api_vocab(source, target, vocab):
     import hsr_cli
 

@@ -207,6 +207,20 @@ CASES = [
         )
         for rows, name in [("main file", "main.csv"), ("5,000 rows", "5k.csv")]
     ),
+    *(
+        (f"Python, {work}", f"peer {ours} {files}", name, f"peer {theirs} {files}")
+        for work, files, ours, name, theirs in [
+            ("CSV to CSV", "in/main.csv out/o.csv", "api_file", "polars", "polars_csv"),
+            (".npy to float16", "in/main.npy out/o.npy", "api_half", "numpy", "numpy_half"),
+            ("dims 100", "in/main.txt out/o.txt", "api_dims", "polars", "polars_dims"),
+        ]
+    ),
+    (
+        "compare -o",
+        "hsr compare in/main.bin -o out/o.bin",
+        "gensim, one method",
+        "peer gensim in/main.bin out/o.bin",
+    ),
     (
         "every key with a space",
         "hsr convert in/spaced.txt -o out/o.txt",
