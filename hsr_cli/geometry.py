@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from hsr_cli import kernels
 from hsr_cli.block import Doubles, Indices, Vectors
 
+_LARGEST_INT8 = 127
+
 
 def zero_rows(values: Vectors) -> NDArray[np.intp]:
     """Padding rows. The first value rules out nearly every row."""
@@ -63,6 +65,25 @@ def as_float16(values: Vectors) -> NDArray[np.float16]:
     halves = np.empty(values.shape, np.uint16)
     kernels.run("rows.to_halves", values, halves)
     return halves.view(np.float16)
+
+
+def as_int8(values: Vectors) -> tuple[NDArray[np.int8], Vectors]:
+    """Whole numbers, and each row's scale. One scale for all would round short rows to zeros."""
+    largest = np.abs(values).max(axis=1)
+    scales = largest / np.float32(_LARGEST_INT8)
+    # A scale below float32's normal range is coarse, or zero.
+    scales = np.maximum(scales, np.minimum(largest, np.finfo(np.float32).tiny))
+    whole = values / np.where(scales, scales, 1)[:, None]
+    return np.rint(whole, out=whole).astype(np.int8), scales
+
+
+def as_stored(values: Vectors, dtype: str) -> Vectors:
+    """What a reader gets back from rows that were written in this type."""
+    if dtype == "int8":
+        whole, scales = as_int8(values)
+        return whole * scales[:, None]
+    with np.errstate(over="ignore"):
+        return values.astype(dtype, copy=False).astype(np.float32, copy=False)
 
 
 def as_float32(array: Doubles) -> Vectors:
