@@ -7,15 +7,38 @@ reading to writing, and at most one block a thread is in memory.
 import itertools
 import threading
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
+
+import numpy as np
 
 from hsr_cli.address_space import threads_that_fit
 from hsr_cli.system import LONGEST_WAIT_SECONDS, usable_cores
 
 _PATIENCE_SECONDS = 2  # After an error, a thread may be waiting on a pipe that has stalled.
+
+_most_threads: ContextVar[int | None] = ContextVar("most_threads", default=None)
+
+
+@contextmanager
+def computing(threads: int | None) -> Iterator[None]:
+    """Holds all work in it to --threads, and silences numpy.
+
+    Results are checked for overflow where it matters, and Apple's Accelerate raises false flags.
+    """
+    before = _most_threads.set(threads)
+    try:
+        with np.errstate(all="ignore"):
+            yield
+    finally:
+        _most_threads.reset(before)
+
+
+def threads_allowed(wanted: int) -> int:
+    return min(wanted, _most_threads.get() or usable_cores())
 
 
 @dataclass(frozen=True)
@@ -67,8 +90,15 @@ def over_parts(
             raise NoMoreItems
         return work(slice(number * step, min(count, (number + 1) * step)))
 
-    threads = threads or threads_that_fit(min(2, usable_cores()), 0)
+    threads = threads or threads_that_fit(threads_allowed(2), 0)
     run_stages([Stage(run), Stage(add, in_order=True)], threads)
+
+
+def map_in_threads(work: Callable[[Any], Any], items: Sequence[Any], threads: int) -> list[Any]:
+    results: list[Any] = []
+    allowed = threads_that_fit(threads_allowed(threads), 0)
+    over_parts(lambda part: work(items[part.start]), results.append, len(items), 1, allowed)
+    return results
 
 
 def sum_over_parts(work: Callable[[slice], Any], count: int, step: int) -> Any:
@@ -87,6 +117,7 @@ class _Relay:
     def __init__(self, stages: Sequence[Stage]) -> None:
         self._stages, self._numbers = stages, itertools.count()
         self._turns = [0] * len(stages)  # the item that each stage is waiting for
+        self._most_threads = _most_threads.get()
         self._changed = threading.Condition()
         self.stopped = threading.Event()
         self.error: BaseException | None = None
@@ -96,7 +127,8 @@ class _Relay:
             with self._changed:
                 number = next(self._numbers)
             try:
-                self._carry(number)
+                with computing(self._most_threads):
+                    self._carry(number)
             except BaseException as error:
                 if self._await_turn(-1, number):
                     # Kept, the usual ending's traceback would hold every stage's data in a cycle.

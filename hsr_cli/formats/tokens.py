@@ -14,6 +14,8 @@ from hsr_cli.errors import InputError
 from hsr_cli.formats.vocabulary import FIRST_ROWS, Vocabulary
 from hsr_cli.lexicon.order import in_frequency_order
 from hsr_cli.lexicon.spelling import Spelling, word_mark
+from hsr_cli.stop_rows import WORD_MARKS
+from hsr_cli.workers import threads_allowed
 
 # Placeholders, and the single bytes that stand in for letters that the vocabulary lacks.
 _IDLE = re.compile(r"\[unused\d+\]|<0x[\dA-F]{2}>|<(unused|extra_id_)\d+>|madeupword\d+")
@@ -53,12 +55,9 @@ class Tokens(Vocabulary):
             for name in self._names
         ]
         self.idle_rows = np.flatnonzero(is_idle)
-        rows = self._by_frequency(path, details, np.flatnonzero(np.logical_not(is_idle)).tolist())
-        self.put_in_order(np.array(rows, np.int64), self.keys)
-        if details is None and self.ranks is not None:
-            letters = (row for row in rows if len(self._names[row]) == 1)
-            self.ranks[[row for row in letters if self._names[row].isascii()]] = _ASCII_RANK
-        mark = word_mark([self._names[row] for row in rows[:FIRST_ROWS]])
+        rows = np.flatnonzero(np.logical_not(is_idle)).tolist()
+        self._rank(path, details, rows)
+        mark = word_mark([self._names[row] for row in rows if len(self._names[row]) > 1])
         suffix = getattr(model, "end_of_word_suffix", None) or ""
         self.spelling = Spelling(
             mark, (suffix,), is_byte_level="ByteLevel" in repr(tokenizer.pre_tokenizer)
@@ -67,24 +66,38 @@ class Tokens(Vocabulary):
     def _name_of(self, row: int | None) -> str | None:
         return None if row is None else self._names[row]
 
-    def _by_frequency(self, path: Path, details: Any, rows: list[int]) -> list[int]:
-        """Unigram has scores. Otherwise ids follow frequency, or at least the order of merges.
+    def _rank(self, path: Path, details: Any, rows: list[int]) -> None:
+        """By Unigram's scores, the ids or the merges: the first that looks like frequency.
 
-        Single letters are in a vocabulary however rare they are, so ids say nothing of them.
+        model2vec 0.6 and 0.7 wrote scores that follow a token's length.
         """
         names = self._names
         if details is not None:
             scores = [score for _, score in details["vocab"]]
-            return sorted(rows, key=lambda row: -scores[row] if row < len(scores) else np.inf)
-        longer = [row for row in rows if len(names[row]) > 1]
-        if not in_frequency_order([names[row] for row in longer[:FIRST_ROWS]]):
+            by_score = sorted(rows, key=lambda row: -scores[row] if row < len(scores) else np.inf)
+            if self._looks_like_frequency(by_score):
+                self.put_in_order(np.array(by_score, np.int64), self.keys)
+                return
+        # Single letters are in a vocabulary however rare they are, so ids say nothing of them.
+        letters = [row for row in rows if len(names[row].lstrip(WORD_MARKS)) <= 1]
+        longer = [row for row in rows if len(names[row].lstrip(WORD_MARKS)) > 1]
+        if not self._looks_like_frequency(longer):
             merges = (
                 m.replace(" ", "") if isinstance(m, str) else "".join(m)
                 for m in _details(path).get("merges", ())
             )
             place = {name: n for n, name in enumerate(dict.fromkeys(merges))}
             longer.sort(key=lambda row: place.get(names[row], len(place)))
-        return longer + [row for row in rows if len(names[row]) <= 1]
+            if not self._looks_like_frequency(longer):
+                return
+        self.put_in_order(np.array(longer + letters, np.int64), self.keys)
+        assert self.ranks is not None
+        ascii_rows = [row for row in letters if names[row].lstrip(WORD_MARKS).isascii()]
+        self.ranks[ascii_rows] = _ASCII_RANK
+
+    def _looks_like_frequency(self, rows: list[int]) -> bool:
+        words = [self._names[row].lstrip(WORD_MARKS) for row in rows[:FIRST_ROWS]]
+        return in_frequency_order(words)
 
     def tokenize(self, texts: Sequence[str]) -> Iterator[list[str]]:  # type: ignore[override]
         for start in range(0, len(texts), _TEXTS_AT_ONCE):
@@ -92,9 +105,14 @@ class Tokens(Vocabulary):
                 text.encode(errors="replace").decode()
                 for text in texts[start : start + _TEXTS_AT_ONCE]
             ]
-            for encoding in self._tokenizer.encode_batch_fast(part, add_special_tokens=False):
+            for encoding in self._encode(part):
                 tokens = map(self._names.__getitem__, encoding.ids)
                 yield [token for token in tokens if token != self._dropped]
+
+    def _encode(self, texts: list[str]) -> Any:
+        if threads_allowed(2) > 1:  # For a batch, the library starts threads of its own.
+            return self._tokenizer.encode_batch_fast(texts, add_special_tokens=False)
+        return [self._tokenizer.encode(text, add_special_tokens=False) for text in texts]
 
 
 def _details(path: Path) -> Any:

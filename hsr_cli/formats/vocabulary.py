@@ -37,8 +37,10 @@ class Vocabulary:
     idle_rows: Indices = no_rows()  # those and others that no fit may learn from, in order
 
     def rank_by(self, counts: Doubles, keys: Keys) -> None:
-        self.counts = counts
-        self.put_in_order(np.argsort(-counts, kind="stable"), keys)
+        """Equal counts were made up, and say nothing."""
+        if counts.min() < counts.max():
+            self.counts = counts
+            self.put_in_order(np.argsort(-counts, kind="stable"), keys)
 
     def put_in_order(self, rows: Indices, keys: Keys) -> None:
         """`rows` are the most frequent first. Any others get no rank."""
