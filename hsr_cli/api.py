@@ -25,8 +25,8 @@ from hsr_cli.options import (
 from hsr_cli.pipeline import model_file
 from hsr_cli.pipeline.blas import one_blas_thread
 from hsr_cli.pipeline.passes import reading
+from hsr_cli.pipeline.recognition import guarded
 from hsr_cli.pipeline.rewriting import rewrite_in_memory, transformed
-from hsr_cli.pipeline.survey import fit_method
 from hsr_cli.summary import Summary
 from hsr_cli.system import release_mapped_files
 from hsr_cli.transform import Settings, Transform
@@ -69,11 +69,21 @@ class Model:
         return f"<hsr_cli.Model {self.method}, {self.dimensions} dimensions, {self.settings}>"
 
     def apply(
-        self, keys: Sequence[str | bytes], vectors: ArrayLike, *, threads: int | None = None
+        self,
+        keys: Sequence[str | bytes],
+        vectors: ArrayLike,
+        *,
+        any_embedding: bool = False,
+        threads: int | None = None,
     ) -> Vectors:
-        """Return the denoised rows as a new float32 array."""
+        """Return the denoised rows as a new float32 array.
+
+        Rows of another embedding than the model's raise `ModelError`, unless `any_embedding`.
+        """
         source = ArrayEmbedding("vectors", keys, vectors)
         with one_blas_thread(), reading(source, ReadOptions(threads=threads)) as reader:
+            if not any_embedding:
+                reader = guarded(reader, self._transform)
             return transformed(reader, self._transform)
 
     def save(self, path: FilePath) -> None:
@@ -90,16 +100,21 @@ def load(path: FilePath) -> Model:
 def fit(
     keys: Sequence[str | bytes],
     vectors: ArrayLike,
-    method: str = DEFAULT_METHOD,
+    method: str | None = None,
     *,
     threads: int | None = None,
     **options: Unpack[Options],
 ) -> Model:
-    """Fit a method on an array with one row for each key."""
+    """Fit a method on an array with one row for each key.
+
+    With no method named, a fit that would make the rows worse raises `FitError`.
+    """
+    from hsr_cli.evaluation.check import fit_checked
+
     source, chosen = ArrayEmbedding("vectors", keys, vectors), FitOptions(**options)
-    check_options([method], chosen)
+    check_options([method or DEFAULT_METHOD], chosen)
     with one_blas_thread(), reading(source, ReadOptions(threads=threads)) as reader:
-        return Model(fit_method(reader, method, chosen)[0])
+        return Model(fit_checked(reader, method, chosen, will_reread=False, is_saved=True)[0])
 
 
 def denoise(
@@ -120,7 +135,7 @@ def denoise(
     check_options([method or DEFAULT_METHOD], chosen)
     with one_blas_thread(), reading(source, ReadOptions(threads=threads)) as reader:
         transform, result = (
-            fit_checked(reader, method, chosen)[0],
+            fit_checked(reader, method, chosen, will_reread=True, is_saved=False)[0],
             gensim_objects.emptied_copy(vectors),
         )
         rewrite_in_memory(

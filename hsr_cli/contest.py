@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from hsr_cli.errors import FitError
 from hsr_cli.evaluation.results import ORIGINAL
 from hsr_cli.evaluation.runs import Comparison, Evaluator
 from hsr_cli.io.outputs import Outputs
@@ -57,8 +58,12 @@ class Contest:
                     self.sizes,
                     first_rows=first_rows,
                     will_reread=bool(delivery),
+                    is_saved=bool(model),
                 )
-                winner = found.transforms.get(found.results.mean().winner)
+                winner = found.chosen()
+                if self.sizes and not winner and (delivery or model):
+                    reasons = " ".join(dict.fromkeys(found.ruled_out.values()))
+                    raise FitError(f"{source.name}: no method can give --dims. {reasons}")
                 if delivery:
                     delivered = delivery.write(
                         reader, winner, digits=None if winner else EXACT_DIGITS

@@ -15,9 +15,10 @@ from hsr_cli.methods import DEFAULT_METHOD, check_options
 from hsr_cli.options import FitOptions, ReadOptions, WriteOptions
 from hsr_cli.pipeline import model_file, passes
 from hsr_cli.pipeline.delivery import Delivered, Delivery
+from hsr_cli.pipeline.fitting import Survey
 from hsr_cli.pipeline.passes import Progress, Reader
-from hsr_cli.pipeline.survey import fit_method
-from hsr_cli.summary import Summary
+from hsr_cli.pipeline.recognition import guarded
+from hsr_cli.summary import Check, Summary
 from hsr_cli.transform import Transform
 
 
@@ -37,36 +38,46 @@ class Job:
             delivery = Delivery(outputs, self.input, self.output, write)
             model_output = model and outputs.file(model)
             with self.reading(outputs) as reader:
-                delivery.check(reader.source)
+                _, dtype = delivery.check(reader.source)
                 selection = delivery.selection(reader.source)
-                transform, survey, check = fit_checked(reader, method, options, selection)
+                transform, survey, check = fit_checked(
+                    reader,
+                    method,
+                    options,
+                    will_reread=selection is None,
+                    is_saved=bool(model),
+                    dtype=dtype,
+                    holder=selection,
+                )
                 if model_output:
                     model_output.write(model_file.encode(transform))
                 delivered = delivery.write(reader, transform, selected=selection)
             if selection:
                 delivered.duplicates = survey.duplicates
-        warnings = survey.warnings()
-        if check and check.is_worse:
-            warnings.append(f"the result scores worse than the input ({check})")
-        summary = self.summary(reader.source, delivered, transform, warnings)
+        summary = self.summary(reader.source, delivered, transform, _warnings(survey, check))
         return replace(summary, check=check)
 
-    def fit(self, method: str, options: FitOptions) -> Summary:
-        check_options([method], options)
+    def fit(self, method: str | None, options: FitOptions) -> Summary:
+        check_options([method or DEFAULT_METHOD], options)
         with Outputs([self.input, *options.files()]) as outputs:
             output = outputs.file(self.output)
             with self.reading(outputs) as reader:
-                transform, survey = fit_method(reader, method, options)
+                transform, survey, check = fit_checked(
+                    reader, method, options, will_reread=False, is_saved=True
+                )
             output.write(model_file.encode(transform))
         delivered = Delivered("model", Shape(None, transform.output_dims), survey.duplicates)
-        return self.summary(reader.source, delivered, transform, survey.warnings())
+        summary = self.summary(reader.source, delivered, transform, _warnings(survey, check))
+        return replace(summary, check=check)
 
-    def apply(self, model: str | None, write: WriteOptions) -> Summary:
+    def apply(self, model: str | None, write: WriteOptions, any_embedding: bool = False) -> Summary:
         """With no model, convert."""
         with Outputs([self.input, *filter(None, [model]), *write.files()]) as outputs:
             delivery = Delivery(outputs, self.input, self.output, write)
             transform = None if model is None else model_file.load(model)
             with self.reading(outputs) as reader:
+                if transform and not any_embedding:
+                    reader = guarded(reader, transform)
                 delivered = delivery.write(reader, transform)
         return self.summary(reader.source, delivered, transform, [])
 
@@ -106,3 +117,9 @@ class Job:
                 *warnings,
             ],
         )
+
+
+def _warnings(survey: Survey, check: Check | None) -> list[str]:
+    if check and check.is_worse:
+        return [*survey.warnings(), f"the result scores worse than the input ({check})"]
+    return survey.warnings()

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from hsr_cli.block import Block, Doubles, Indices, KeyIndex, Keys, Vectors, key_bytes, key_text
+from hsr_cli.fingerprint import Fingerprint
 from hsr_cli.geometry import as_float32, scaled_rows, zero_rows
 from hsr_cli.scratch import scratch
 from hsr_cli.stop_rows import Roles, StopRows
@@ -137,6 +138,7 @@ class Transform:
     kept_keys: list[bytes] = field(default_factory=list)
     length_rule: LengthRule | None = None
     projection: Vectors | None = None  # to fewer dimensions, after all the rest
+    fingerprint: Fingerprint | None = None
     method: str = ""
     settings: Settings = field(default_factory=dict)
 

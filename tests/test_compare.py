@@ -1,6 +1,8 @@
 import os
 import shlex
 import shutil
+import threading
+import warnings
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from gensim.test.utils import datapath
 from helpers import SAMPLE, binary, hsr, hsr_json, load, refusal, save
 from scipy import stats
 
+import hsr_cli
 from hsr_cli.methods import METHODS
 
 
@@ -141,3 +144,35 @@ def test_the_report_is_self_contained_and_keys_stay_text(sample, tmp_path):
     assert hostile in page.texts and any(text.startswith("<script> ") for text in page.texts)
     assert "at matching the halves of your texts" in "".join(page.texts)
     assert "is also an input" in refusal("compare", source, "--report", source)
+
+
+def test_an_output_has_the_size_asked_for_though_the_original_is_best():
+    hsr("compare", SAMPLE, "--method", "cn", "--dims", 3, "-o", "out", "--save-model", "model")
+    assert load("out")[1].shape == (2237, 3)
+    assert hsr_json("info", "model")["output_dimensions"] == 3
+
+
+def test_one_thread_starts_no_other(tmp_path, monkeypatch):
+    started = []
+    monkeypatch.setattr(threading.Thread, "start", lambda thread: started.append(thread))
+    words = ["water", "money", "king", "music", "sea", "car"]
+    rows = (f"{one} {other},{one}" for one in words for other in words)
+    labels = save(tmp_path / "labels.csv", "\n".join(["text,label", *rows]))
+    hsr("compare", SAMPLE, "--method", "hsr-plus", "--labels", labels, "--threads", 1)
+    hsr("eval", SAMPLE, "--labels", labels, "--threads", 1)
+    assert [thread for thread in started if "feed" not in thread.name] == []
+
+
+def test_no_warning_of_numpys_reaches_the_user(small, monkeypatch):
+    """Apple's Accelerate raises such flags in products that are sound."""
+    matmul = np.matmul
+
+    def flagging(*arguments, **options):
+        np.divide(1, np.zeros(1))
+        return matmul(*arguments, **options)
+
+    monkeypatch.setattr(np, "matmul", flagging)
+    with warnings.catch_warnings(record=True) as raised:
+        warnings.simplefilter("always", RuntimeWarning)
+        hsr_cli.fit(*small, "hsr-plus", dims=5).apply(*small)
+    assert not raised

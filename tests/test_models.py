@@ -2,7 +2,7 @@ import random
 
 import numpy as np
 import pytest
-from helpers import ROOT, SAMPLE, binary, glove, hsr, load, refusal, save, worst_error
+from helpers import ROOT, SAMPLE, binary, glove, hsr, hsr_json, load, refusal, save, worst_error
 
 import hsr_cli
 from hsr_cli.methods import METHODS
@@ -27,7 +27,7 @@ def test_fit_saves_what_denoise_saves(small_file, tmp_path):
     hsr("denoise", small_file, "-o", "out", "--alpha", 3, "--save-model", "saved")
     assert (tmp_path / "fitted").read_bytes() == (tmp_path / "saved").read_bytes()
     with np.load("fitted", allow_pickle=False) as entries:
-        assert (entries["version"], entries["method"]) == (2, "hsr")
+        assert (entries["version"], entries["method"]) == (3, "hsr")
         assert '"alpha": 3.0' in str(entries["settings"])
 
 
@@ -60,13 +60,53 @@ def test_wrong_width_newer_version_and_other_files(small_file):
     assert "not a model" in refusal("apply", small_file, "model.npz", "-o", "out")
     entries = dict(np.load("model.npz"))
     for change, cause in [
-        ({"version": 3}, "Upgrade hsr"),
+        ({"version": 4}, "Upgrade hsr"),
         ({"special_matrix": np.ones((3, 3), "f4")}, "damaged"),
         ({"main_matrix": np.full((16, 16), np.nan, "f4")}, "damaged"),
         ({"method": np.array([print])}, "damaged"),
     ]:
         np.savez("changed.npz", **entries | change)
         assert cause in refusal("apply", "changed.npz", small_file, "-o", "out")
+
+
+def test_another_embedding_is_refused_unless_allowed(sample, tmp_path):
+    keys, values = sample
+    hsr("fit", SAMPLE, "-o", "model.npz")
+    hsr("apply", "model.npz", SAMPLE, "-o", "denoised")
+    turned = values @ np.linalg.qr(np.random.default_rng(0).normal(size=(300, 300)))[0]
+    other = save(tmp_path / "other", binary(keys[1500:], turned[1500:]))
+    few = save(tmp_path / "few", binary(keys[:3], turned[:3]))
+    for source in other, few, "denoised":
+        assert "--any-embedding" in refusal("apply", "model.npz", source, "-o", "out")
+        assert not (tmp_path / "out").exists()
+    hsr("apply", "model.npz", other, "-o", "out", "--any-embedding")
+    model = hsr_cli.load("model.npz")
+    with pytest.raises(hsr_cli.ModelError, match="another embedding"):
+        model.apply(keys, turned)
+    allowed = model.apply(keys[1500:], turned[1500:], any_embedding=True)
+    assert worst_error(load("out", "binary")[1], allowed) < 1e-5
+
+
+@pytest.mark.parametrize(
+    "stored", [("rounded.txt", "--digits", 2), ("half.npy", "--dtype", "float16")]
+)
+def test_its_own_table_is_known_through_rounding(stored):
+    hsr("fit", SAMPLE, "-o", "model.npz")
+    hsr("convert", SAMPLE, "-o", *stored)
+    assert hsr_json("apply", "model.npz", stored[0], "-o", "out")["output_rows"] == 2237
+
+
+def test_new_words_and_zero_rows_say_nothing_of_the_embedding(sample):
+    keys = [*sample[0][:50], *(b"new%d" % n for n in range(50))]
+    values = np.vstack([np.zeros((50, 300)), sample[1][:50]])
+    assert hsr_cli.fit(*sample).apply(keys, values)[50:].any(axis=1).all()
+
+
+def test_info_describes_a_model(small_file):
+    hsr("fit", small_file, "-o", "model", "--method", "hsr-plus", "--dims", 5)
+    found = hsr_json("info", "model")
+    assert (found["method"], found["dimensions"], found["output_dimensions"]) == ("hsr-plus", 16, 5)
+    assert b"language           english" in hsr("info", "model").stdout
 
 
 def test_a_damaged_model_is_refused_or_unharmed(small, tmp_path):

@@ -133,3 +133,27 @@ def test_marked_words_are_the_stop_words_and_bare_pieces_are_not(sample, tmp_pat
     values = np.vstack([values, values[-4:]])
     expected = paper_hsr([*keys, *(b"qq" for _ in pieces)], values)
     assert worst_error(denoised(tmp_path, marked, values)[0], expected, values) < 2e-5
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_english_without_its_stop_words(sample, tmp_path, order):
+    rows = [row for row, key in enumerate(sample[0]) if key.isalpha() and key not in STOP][::order]
+    keys, values = [sample[0][row] for row in rows], sample[1][rows]
+    summary = denoised(tmp_path, keys, values, "--method", "hsr-plus")[1]
+    assert (summary["language"], summary["stop_words"]) == ("english", 0)
+    assert all(mean["gain"] > 0 for mean in hsr_json("eval", "in", "out")["means"][1::2])
+    for named in [], ["--language", "en"]:
+        assert "Use --method hsr-plus" in refusal("denoise", "in", "-o", "out", *named)
+
+
+def test_content_words_do_not_stand_in_for_stop_words(sample, tmp_path):
+    rows = [row for row, key in enumerate(sample[0]) if len(key) > 3 and key not in STOP]
+    keys = foreign(sample[0][row] for row in rows)
+    save(tmp_path / "in", binary(keys, sample[1][rows]))
+    assert "trained without stop words" in refusal("denoise", "in", "-o", "out")
+
+
+def test_the_advised_prefix_is_that_of_most_rows(sample, tmp_path):
+    keys = [b"/c/de/" + key for key in sample[0][:1000]] + [b"/c/en/" + key for key in sample[0]]
+    save(tmp_path / "in", binary(keys, np.vstack([sample[1][:1000], sample[1]])))
+    assert "--key-prefix /c/en/" in refusal("denoise", "in", "-o", "out")

@@ -10,13 +10,17 @@ from hsr_cli.options import DEFAULT_DIGITS, WriteOptions
 @click.argument("model", metavar="MODEL.npz", type=parameters.PATH)
 @parameters.source
 @parameters.writing(DEFAULT_DIGITS)
+@click.option(
+    "--any-embedding", is_flag=True, help="Also take vectors that the model was not fitted on."
+)
 @parameters.reading
 @parameters.as_json
-def apply(model: str, **given: Any) -> None:
+def apply(model: str, any_embedding: bool, **given: Any) -> None:
     """Denoise a file with a saved model, in one pass.
 
     \b
     Example:
       hsr apply glove.npz new-words.txt -o new-words.hsr.txt
     """
-    display.run_job(given, lambda job: job.apply(model, parameters.pick(WriteOptions, given)))
+    write = parameters.pick(WriteOptions, given)
+    display.run_job(given, lambda job: job.apply(model, write, any_embedding))

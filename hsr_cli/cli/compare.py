@@ -119,6 +119,8 @@ def _text(found: Comparison, given: Mapping[str, Any]) -> str:
     if len(suites := results.suites()) > 1:
         lines += [f"Best for {suite}: {verdict(results, results.mean(suite))}" for suite in suites]
     lines.append(f"Best overall: {verdict(results, results.mean())}")
+    if not results.mean().winner and (sized := found.chosen()):
+        lines.append(f"Of the sizes asked for, {sized.method} {sized.output_dims} loses least.")
     command = None if given["output"] else _command(found, None, given)
     return "\n".join(
         [as_text(results), "", *map(wrapped, lines), *([f"  {command}"] if command else [])]

@@ -10,7 +10,7 @@ from hsr_cli.options import DEFAULT_DIGITS, FitOptions, WriteOptions
 @click.command(epilog=parameters.METHODS_HELP)
 @parameters.source
 @parameters.writing(DEFAULT_DIGITS)
-@parameters.fitting(None)
+@parameters.fitting
 @parameters.save_model
 @parameters.reading
 @parameters.as_json

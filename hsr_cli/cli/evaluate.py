@@ -22,8 +22,9 @@ def evaluate(files: tuple[str, ...], language: str | None, **given: Any) -> None
     """
     from hsr_cli.evaluation.as_json import as_json
     from hsr_cli.evaluation.as_text import as_text
+    from hsr_cli.workers import computing
 
-    with scoring.evaluator(given) as evaluator:
+    with scoring.evaluator(given) as evaluator, computing(given["threads"]):
         results = evaluator.score_files(files, parameters.pick(ReadOptions, given), language)
     if given["as_json"]:
         display.show_json(as_json(results))

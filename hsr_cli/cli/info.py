@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from typing import Any
 
 import click
@@ -13,14 +14,18 @@ from hsr_cli.options import FitOptions, ReadOptions
 @parameters.reading
 @parameters.as_json
 def info(source: str, quiet: bool, as_json: bool, **given: Any) -> None:
-    """Check every row of a file and describe it.
+    """Check every row of a file and describe it, or describe a saved model.
 
     \b
     Example:
       hsr info cc.de.300.vec.gz
     """
-    from hsr_cli.pipeline.inspection import describe
+    from hsr_cli.pipeline import model_file
+    from hsr_cli.pipeline.inspection import describe, describe_model
 
+    if model_file.is_model(source):
+        _show_model(describe_model(source), as_json)
+        return
     with display.progress_bar(quiet) as progress:
         found = describe(source, pick(ReadOptions, given), pick(FitOptions, given), progress)
     display.warn(found.input, found.warnings)
@@ -40,4 +45,16 @@ def info(source: str, quiet: bool, as_json: bool, **given: Any) -> None:
         "lengths": f"{found.min_length:.4g} to {found.max_length:.4g}",
         "mean length": f"{found.mean_length:.4g}",
     }
-    display.show("\n".join(f"{name:<17}{fact}" for name, fact in facts.items()))
+    _show(facts)
+
+
+def _show_model(facts: dict[str, object], as_json: bool) -> None:
+    if as_json:
+        display.show_json(facts)
+    else:
+        _show({name.replace("_", " "): fact for name, fact in facts.items()})
+
+
+def _show(facts: Mapping[str, object]) -> None:
+    width = max(map(len, facts)) + 2
+    display.show("\n".join(f"{name:<{width}}{fact}" for name, fact in facts.items()))

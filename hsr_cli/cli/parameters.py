@@ -159,22 +159,19 @@ tuning = _together(
 )
 
 
-def fitting(default: str | None) -> Callable[[Command], Command]:
-    """With no default, the work chooses the method and checks the result."""
-    shown = default or f"{DEFAULT_METHOD}, unless it makes the file worse"
-    return _together(
-        click.option(
-            "--method",
-            type=METHOD,
-            default=default,
-            metavar="NAME",
-            help=f"One of the methods below.  [default: {shown}]",
-        ),
-        click.option(
-            "--dims", type=COUNT, metavar="N", help="Keep only N dimensions, for a smaller file."
-        ),
-        tuning,
-    )
+fitting = _together(
+    click.option(
+        "--method",
+        type=METHOD,
+        metavar="NAME",
+        help="One of the methods below.  "
+        f"[default: {DEFAULT_METHOD}, unless it makes the file worse]",
+    ),
+    click.option(
+        "--dims", type=COUNT, metavar="N", help="Keep only N dimensions, for a smaller file."
+    ),
+    tuning,
+)
 
 
 def _own_file(flag: str, name: str, help: str) -> Decorator[Any]:

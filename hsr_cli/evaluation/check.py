@@ -1,4 +1,4 @@
-"""Score an English table before and after, on the offline tasks, from rows of the first pass."""
+"""Score a table before and after, on the offline English tasks, from rows of the first pass."""
 
 from dataclasses import replace
 
@@ -9,8 +9,10 @@ from hsr_cli.evaluation.catalogue import load_suite
 from hsr_cli.evaluation.downloads import DataFolder
 from hsr_cli.evaluation.gathering import Gathering
 from hsr_cli.evaluation.suites import DEFAULT_SUITES
-from hsr_cli.evaluation.table import Table
+from hsr_cli.evaluation.table import Lookup, Table
 from hsr_cli.evaluation.tasks import Task
+from hsr_cli.geometry import as_stored
+from hsr_cli.lexicon.bundled import stop_words
 from hsr_cli.methods import DEFAULT_METHOD
 from hsr_cli.options import FitOptions
 from hsr_cli.pipeline.fitting import Survey
@@ -20,31 +22,44 @@ from hsr_cli.summary import Check
 from hsr_cli.transform import Transform
 
 _LEAST_COVERAGE = 0.5  # of the tasks' running words
+# A table in another language may compose English words from pieces. It then scores under this on
+# words, and its changes are chance.
+_CHANCE = 0.2
 
 
 def fit_checked(
-    reader: Reader, method: str | None, options: FitOptions, holder: Collector | None = None
+    reader: Reader,
+    method: str | None,
+    options: FitOptions,
+    *,
+    will_reread: bool,
+    is_saved: bool,
+    dtype: str = "float32",
+    holder: Collector | None = None,
 ) -> tuple[Transform, Survey, Check | None]:
     """With no method named, a result that is worse than the input is refused.
 
-    With a `holder` of all the rows that are to be written, this is the last pass.
+    Any table that knows the tasks' words is scored, so that a wrong guess is caught too.
     """
     with naming(reader.source.name):
         plan = plan_method(reader, options, method or DEFAULT_METHOD)
-        suites = _suites() if plan.facts.language == "english" else []
+        suites, is_english = _suites(), plan.facts.language == "english"
         texts = (task.texts for tasks in suites for task in tasks)
         gathering = Gathering(reader, plan.facts.spelling, texts, is_rough=True)
-        others = filter(None, [gathering.collector if suites else None, holder])
-        survey = plan.collect(will_reread=holder is None, others=list(others))
+        others = list(filter(None, [gathering.collector, holder]))
+        survey = plan.collect(will_reread=will_reread, is_saved=is_saved, others=others)
         transform = survey.fit(method or DEFAULT_METHOD)
         survey.forget_rows()
         table = gathering.table()
-        if not suites or min(each.share_known for each in table.lookups.values()) < _LEAST_COVERAGE:
+        if not suites or min(map(_coverage, table.lookups.values())) < _LEAST_COVERAGE:
             return transform, survey, None
-        check = _check(suites, table, transform)
+        check = _check(suites, table, transform, dtype)
+        if check and not is_english and check.words[0] < _CHANCE:
+            return transform, survey, None
         if method is None and check and check.is_worse:
             # What --dims and --keep cost is the user's own choice.
-            whole = _check(suites, table, replace(transform, projection=None, kept_keys=[]))
+            plain = replace(transform, projection=None, kept_keys=[])
+            whole = _check(suites, table, plain, dtype)
             if whole and whole.is_worse:
                 raise FitError(
                     f"denoising would make it worse ({whole}), so nothing was written. The table "
@@ -52,6 +67,13 @@ def fit_checked(
                     "compare tries the other methods."
                 )
         return transform, survey, check
+
+
+def _coverage(lookup: Lookup) -> float:
+    """Stop words that the table lacks do not count, since many are trained without them."""
+    listed = set(stop_words("english"))
+    absent = sum(count for word, count in lookup.unknown.items() if word.lower() in listed)
+    return (lookup.words - lookup.unknown.total()) / (lookup.words - absent)
 
 
 def _suites() -> list[list[Task]]:
@@ -62,9 +84,13 @@ def _suites() -> list[list[Task]]:
     return suites if all(suites) else []
 
 
-def _check(suites: list[list[Task]], table: Table, transform: Transform) -> Check | None:
+def _check(
+    suites: list[list[Task]], table: Table, transform: Transform, dtype: str
+) -> Check | None:
     with np.errstate(all="ignore"):
-        tables = table, table.after(transform)
+        after = table.after(transform)
+        after.values[:] = as_stored(after.values, dtype)
+        tables = table, after
         words, sentences = (
             [float(np.mean([task.outcome(each).score for task in tasks])) for each in tables]
             for tasks in suites

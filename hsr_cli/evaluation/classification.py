@@ -12,7 +12,7 @@ from hsr_cli.evaluation.keywords import cosines_in_parts
 from hsr_cli.evaluation.outcomes import Outcome, mean_terms
 from hsr_cli.evaluation.tasks import FOLDS
 from hsr_cli.evaluation.texts import PROSE, Texts
-from hsr_cli.system import usable_cores
+from hsr_cli.workers import map_in_threads
 
 _MOST_TEXTS = 10_000
 _INVERSE_PENALTY = 10  # scikit-learn's 1 is too strong for rows of length 1.
@@ -73,17 +73,15 @@ class Folds:
         return replace(self, guess=logistic_regression)
 
     def outcome(self, table: Any) -> Outcome:
-        from concurrent.futures import ThreadPoolExecutor
-
         units, labels = table.units(self.texts), self.labels
 
         def is_right(split: tuple[Indices, Indices]) -> Any:
             train, test = split
             return self.guess(units[train], labels[train], units[test]) == labels[test]
 
-        with warnings.catch_warnings(), ThreadPoolExecutor(min(FOLDS, usable_cores())) as pool:
+        with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # The regression need not converge to the last digit.
-            results = np.concatenate(list(pool.map(is_right, self.splits)))
+            results = np.concatenate(map_in_threads(is_right, self.splits, FOLDS))
         tested = np.concatenate([test for _, test in self.splits])
         return Outcome(mean_terms(results), table.is_known(self.texts)[tested])
 

@@ -1,5 +1,6 @@
 """Collect the rows that texts need, as the embedding under test would cut them."""
 
+from collections import Counter
 from collections.abc import Iterable
 from functools import partial
 from typing import Any
@@ -17,8 +18,6 @@ from hsr_cli.lexicon.spelling import Spelling
 from hsr_cli.pipeline.collectors import ListedRows
 from hsr_cli.pipeline.passes import Reader
 from hsr_cli.pipeline.rewriting import linear_for
-
-_MISSING_KEPT = 5
 
 Choices = list[list[str]]  # for each piece of a token, the keys that would do, the best first
 
@@ -106,12 +105,14 @@ def _look_up(bags: Bags, cut: list[Choices], rows: dict[str, int]) -> Lookup:
     before = _running_total(size)
     places = np.repeat(_running_total(sizes)[bags.numbers] - before[:-1], size)
     places += np.arange(len(places), dtype=np.int32)
+    counts = np.bincount(bags.numbers, minlength=len(cut))
+    unknown = (is_word & (sizes == 0)).nonzero()[0]
     return Lookup(
         rows=np.array(found, np.int32)[places],
         ends=before[bags.ends].astype(np.int64),
         is_known=np.diff(known_words) > 0,
-        missing=[bags.tokens[n] for n in (is_word & (sizes == 0)).nonzero()[0][:_MISSING_KEPT]],
-        share_known=known_words[-1] / max(1, np.count_nonzero(is_word[bags.numbers])),
+        words=int(counts[is_word].sum()),
+        unknown=Counter({bags.tokens[n]: int(counts[n]) for n in unknown}),
     )
 
 

@@ -66,7 +66,8 @@ def resampled(seed: str, outcomes: Sequence[Outcome]) -> Doubles:
     for start in range(0, RESAMPLES, step):
         draws = chance.integers(units, size=(min(step, RESAMPLES - start), units))
         weights = np.array([np.bincount(draw, minlength=units) for draw in draws], np.float64)
-        sums.append(
-            (weights[:, members[0]] * weights[:, members[1]] if members else weights) @ terms
-        )
+        if members:
+            weights = weights[:, members[0]] * weights[:, members[1]]
+        with np.errstate(all="ignore"):
+            sums.append(weights @ terms)
     return np.array([_statistic(part) for part in np.hsplit(np.vstack(sums), len(outcomes))])

@@ -1,8 +1,8 @@
 """Score files, or every method on one file, reading only the rows that the tasks use."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from hsr_cli.errors import FitError, InputError
 from hsr_cli.evaluation.catalogue import Benchmark
@@ -22,6 +22,7 @@ from hsr_cli.pipeline.passes import Progress, Reader, reading
 from hsr_cli.pipeline.survey import Plan, naming
 from hsr_cli.pipeline.word_facts import WordFacts
 from hsr_cli.transform import Transform
+from hsr_cli.workers import map_in_threads
 
 _LARGE_TABLE = 100 << 20
 
@@ -33,6 +34,13 @@ class Comparison:
     transforms: dict[int, Transform]  # by column
     ruled_out: dict[str, str]
     warnings: list[str]  # of the fit
+
+    def chosen(self) -> Transform | None:
+        """The winner. The original cannot stand in for a size that was asked for."""
+        mean = self.results.mean()
+        sized = [n for n, each in self.transforms.items() if each.projection is not None]
+        best = max(sized, key=lambda n: mean.values[n] if mean.values else 0, default=0)
+        return self.transforms.get(mean.winner or best)
 
 
 @dataclass
@@ -76,13 +84,16 @@ class Evaluator:
         *,
         first_rows: int,
         will_reread: bool,
+        is_saved: bool,
     ) -> Comparison:
         """Each method at each of the `sizes`. The table will start with the file's `first_rows`."""
         source, transforms = reader.source, dict[str, Transform]()
         with naming(source.name):
             plan = Plan(reader, replace(options, dims=max(sizes, default=None)), methods)
             gathering = self._gathering(reader, plan.facts, None, first_rows)
-        survey = plan.collect(will_reread=will_reread, others=[gathering.collector])
+        survey = plan.collect(
+            will_reread=will_reread, is_saved=is_saved, others=[gathering.collector]
+        )
         table, ruled_out = gathering.table(), plan.ruled_out
         original = Column(source.name, ORIGINAL, ORIGINAL, source.shape.dims, self._scores(table))
         self._require_scores(source.name, table, [original])
@@ -98,26 +109,18 @@ class Evaluator:
 
         def column(label: str) -> Column:
             fitted = transforms[label]
-            return Column(
-                source.name,
-                fitted.method,
-                label,
-                fitted.output_dims,
-                self._scores(table.after(fitted)),
-            )
+            scores = self._scores(table.after(fitted))
+            if self.progress:
+                done = 1 + list(transforms).index(label)
+                self.progress("scoring", len(table.rows), done / len(transforms))
+            return Column(source.name, fitted.method, label, fitted.output_dims, scores)
 
-        columns = [original]
         # Each thread holds a table of its own.
-        with ThreadPoolExecutor(
-            1 if reader.threads == 1 or table.values.nbytes > _LARGE_TABLE else 2
-        ) as pool:
-            keywords = pool.submit(self._keyword_scores)
-            for made in pool.map(column, transforms):
-                columns.append(made)
-                if self.progress:
-                    self.progress("scoring", len(table.rows), len(columns) / (1 + len(transforms)))
+        threads = 1 if table.values.nbytes > _LARGE_TABLE else 2
+        work = [self._keyword_scores, *(partial(column, label) for label in transforms)]
+        keywords, *columns = map_in_threads(lambda each: each(), work, threads)
         found = [*source.warnings.values(), *survey.duplicates.warnings(), *survey.warnings()]
-        results = Results(self.benchmarks, columns, keywords.result())
+        results = Results(self.benchmarks, [original, *columns], keywords)
         return Comparison(results, table, dict(enumerate(transforms.values(), 1)), ruled_out, found)
 
     def _gathering(
@@ -156,9 +159,8 @@ class Evaluator:
         for place, benchmark in enumerate(self.benchmarks):
             is_needed = benchmark.suite == OWN_SUITE or not any(has_score)
             if benchmark.task and is_needed and not has_score[place]:
-                missing = ", ".join(
-                    repr(word[:40]) for word in table.lookups[benchmark.task.texts].missing
-                )
+                unknown = table.lookups[benchmark.task.texts].unknown
+                missing = ", ".join(repr(word[:40]) for word, _ in unknown.most_common(5))
                 raise InputError(
                     f"{benchmark.name} cannot be scored: {columns[-1].scores[place].note}."
                     + f" {name} lacks words such as {missing}." * bool(missing)

@@ -1,5 +1,6 @@
 """The part of an embedding that the tasks use, in memory."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -19,8 +20,8 @@ class Lookup:
     rows: NDArray[np.int32]
     ends: Indices
     is_known: NDArray[np.bool_]  # for each text: whether one of its words has a row
-    missing: list[str]  # some words that have none
-    share_known: float  # of the running words
+    words: int  # running ones
+    unknown: Counter[str]  # the words that have no row, and how often each occurs
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from numpy import mean
+
 from hsr_cli.lexicon import bundled
 
 # A related language that has no list, as Ukrainian is to Russian, should stay below this.
@@ -22,6 +24,14 @@ _MARKERS = {
     "vietnamese": "và của là có các được trong không những một cho với",
 }
 _ENOUGH_MARKERS = 10
+# Of an English table's first words, nine in ten are in the bundled list, with or without its stop
+# words. Of a German, Spanish or Polish table's, 11% to 42% are.
+_SHARE_OF_ENGLISH = 2 / 3
+_COMMON_ENGLISH = 300
+# The first 100 words' length as a share of later words': 0.51 to 0.55 in German, Spanish and Polish
+# tables, and 0.79 to 0.89 in the same tables without their stop words.
+_LONGEST_STOP_WORDS = 0.75
+_SHORTEST_IN_LETTERS = 5  # Chinese, Korean and Vietnamese keys are all shorter on average.
 # Each is a half or less of its share in English tables, and no other language has all three.
 _ENGLISH_ENDINGS = {"ed": 0.012, "ing": 0.02, "ly": 0.003}
 
@@ -44,7 +54,16 @@ def language_of_first_words(first_words: Sequence[str]) -> str | None:
     for language, markers in () if is_multilingual(first_words) else _MARKERS.items():
         if len(words.intersection(markers.split())) >= _ENOUGH_MARKERS:
             return language
+    if len(words.intersection(bundled.ranked_english())) >= max(
+        _ENOUGH_HITS, _SHARE_OF_ENGLISH * len(words)
+    ):
+        return "english"
     return None
+
+
+def common_english() -> list[str]:
+    """With content words, since many tables are trained without their stop words."""
+    return [*bundled.stop_words("english"), *bundled.ranked_english()[:_COMMON_ENGLISH]]
 
 
 def is_multilingual(first_words: Sequence[str]) -> bool:
@@ -53,6 +72,15 @@ def is_multilingual(first_words: Sequence[str]) -> bool:
     names = (unicodedata.name(letter, "").partition(" ")[0] for letter in letters)
     scripts = Counter("CJK" if name.endswith(("GANA", "KANA")) else name for name in names)
     return sum(count > 10 for count in scripts.values()) > 2
+
+
+def starts_with_content_words(first_words: Sequence[str]) -> bool:
+    """In any language that is written in letters, stop words are far shorter than later words."""
+    lengths = [len(word) for word in first_words if word.isalpha()]
+    first, later = lengths[:100], lengths[max(100, len(lengths) // 2) :]
+    if not later or mean(later) < _SHORTEST_IN_LETTERS or is_multilingual(first_words):
+        return False
+    return bool(mean(first) > _LONGEST_STOP_WORDS * mean(later))
 
 
 def stop_words_among(language: str, words: Iterable[str]) -> int:
@@ -92,7 +120,7 @@ class Signs:
         return best if is_far_ahead else None
 
     def are_english(self) -> bool:
-        return stop_words_among("english", self.stop_words) >= _ENOUGH_HITS and all(
+        return len(_plain(self.stop_words).intersection(common_english())) >= _ENOUGH_HITS and all(
             self._endings[ending] > share * self._words
             for ending, share in _ENGLISH_ENDINGS.items()
         )

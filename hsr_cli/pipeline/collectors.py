@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hsr_cli.block import Block, Doubles, Indices, KeyIndex, Keys, Vectors, key_text
+from hsr_cli.block import Block, Doubles, Indices, KeyIndex, Keys, Vectors, key_bytes, key_text
 from hsr_cli.errors import FitError, counted
+from hsr_cli.fingerprint import Fingerprint
 from hsr_cli.formats.embedding import Chunk
 from hsr_cli.geometry import row_lengths, zero_rows
-from hsr_cli.lexicon.language import Signs
-from hsr_cli.lexicon.order import NO_RANK, Ranking
+from hsr_cli.lexicon.language import Signs, common_english
+from hsr_cli.lexicon.order import NO_RANK, Lottery, Ranking
 from hsr_cli.lexicon.spelling import Spelling
 from hsr_cli.methods.evidence import Moments, tempered_frequency, unit_sums
 from hsr_cli.scratch import scratch
@@ -154,6 +155,30 @@ class FrequentRows:
         return self._values[self._slots[part]]
 
 
+class Landmarks:
+    """Rows for a fingerprint: those that other tables share, and some from all over."""
+
+    _FIRST, _DRAWN = 500, 1500
+
+    def __init__(self, dims: int) -> None:
+        self._dims = dims
+        self._common = ListedRows(map(key_bytes, common_english()), self._FIRST)
+        self._drawn = FrequentRows(Lottery(), self._DRAWN, dims)
+
+    def gather(self, chunk: Chunk) -> Any:
+        return self._common.gather(chunk), self._drawn.gather(chunk)
+
+    def add(self, gathered: Any) -> None:
+        self._common.add(gathered[0])
+        self._drawn.add(gathered[1])
+
+    @cached_property
+    def fingerprint(self) -> Fingerprint:
+        common = self._common.block(self._dims)
+        values = np.vstack([common.values, self._drawn.vectors()])
+        return Fingerprint.of(common.keys.to_list() + self._drawn.keys, values)
+
+
 class RareSums:
     """The `unit_sums` of the rows past a rank, from a sample that their keys' hashes choose."""
 
@@ -191,6 +216,21 @@ class RareSums:
         self._total += unit_sums(self._values.__getitem__, weights)
         self._held = 0
         return self._total
+
+
+class KeySample:
+    """Keys from all over the file, evenly spread."""
+
+    _STRIDE = 32
+
+    def __init__(self) -> None:
+        self.keys: list[str] = []
+
+    def gather(self, chunk: Chunk) -> list[bytes]:
+        return _decoded(chunk, (chunk.row_numbers % self._STRIDE == 0).nonzero()[0])[0]
+
+    def add(self, gathered: list[bytes]) -> None:
+        self.keys += map(key_text, gathered)
 
 
 class WordSample:

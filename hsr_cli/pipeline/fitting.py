@@ -15,7 +15,14 @@ from hsr_cli.lexicon.order import Lottery, frequency_of_rank
 from hsr_cli.methods import CONTENT_WORDS, METHODS, Need, projection
 from hsr_cli.methods.evidence import RANKED_WORDS, Moments, Predictors, RankedWords
 from hsr_cli.options import FitOptions
-from hsr_cli.pipeline.collectors import Duplicates, FrequentRows, ListedRows, MomentSums, RareSums
+from hsr_cli.pipeline.collectors import (
+    Duplicates,
+    FrequentRows,
+    Landmarks,
+    ListedRows,
+    MomentSums,
+    RareSums,
+)
 from hsr_cli.pipeline.word_facts import WordFacts
 from hsr_cli.stop_rows import StopRows, Witnesses
 from hsr_cli.transform import Settings, Transform
@@ -33,6 +40,7 @@ class Findings:
     stop: ListedRows | None = None  # in any case
     kept: ListedRows | None = None
     rare: RareSums | None = None
+    landmarks: Landmarks | None = None
     frequent: dict[Need, FrequentRows] = field(default_factory=dict)
     sums: dict[Need, MomentSums] = field(default_factory=dict)
     duplicates: Duplicates = field(default_factory=Duplicates)
@@ -62,7 +70,8 @@ class Survey:
         fitted = replace(fitted, method=method, settings=settings)
         if dims := self._options.dims:
             fitted = replace(fitted, projection=projection.fit(self._denoised(fitted), dims))
-        return replace(fitted, kept_keys=self._facts.kept_keys)
+        fingerprint = self._found.landmarks.fingerprint if self._found.landmarks else None
+        return replace(fitted, kept_keys=self._facts.kept_keys, fingerprint=fingerprint)
 
     def forget_rows(self) -> None:
         """After the last fit, since they can take more memory than all the rest."""
@@ -107,10 +116,10 @@ class Survey:
             ]
         return found
 
-    def stop_vectors(self) -> Doubles:
+    def stop_vectors(self, *, are_needed: bool = False) -> Doubles:
         listed = set(self._facts.stop_keys())
         found = {key: row for row, key in enumerate(self._spelled.keys.to_list()) if key in listed}
-        self._facts.check_stop_words(list(found))
+        self._facts.check_stop_words(list(found), are_needed=are_needed)
         return self._spelled.values[list(found.values())].astype(np.float64)
 
     def stop_rows(self) -> StopRows:
@@ -131,7 +140,7 @@ class Survey:
         return self._most_frequent("stop_words").vectors()
 
     def predictors(self) -> Predictors:
-        return Predictors(self.stop_vectors(), self._content.astype(np.float64))
+        return Predictors(self.stop_vectors(are_needed=True), self._content.astype(np.float64))
 
     def ranked_words(self) -> RankedWords:
         best, ranking = self._most_frequent("ranked_words"), self._facts.ranking

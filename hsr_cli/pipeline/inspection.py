@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from hsr_cli.errors import FitError
 from hsr_cli.options import FitOptions, ReadOptions
+from hsr_cli.pipeline import model_file
 from hsr_cli.pipeline.collectors import Duplicates, Lengths, ListedRows
 from hsr_cli.pipeline.passes import Progress, reading
 from hsr_cli.pipeline.survey import naming
@@ -54,3 +55,15 @@ def describe(
         max_length=lengths.longest,
         warnings=[*source.warnings.values(), *duplicates.warnings()],
     )
+
+
+def describe_model(path: str) -> dict[str, object]:
+    model = model_file.load(path)
+    return {
+        "input": path,
+        "format": "model",
+        "method": model.method,
+        "dimensions": model.dims,
+        "output_dimensions": model.output_dims,
+        **model.settings,
+    }

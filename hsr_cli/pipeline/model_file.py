@@ -2,7 +2,9 @@
 
 import io
 import json
+import os
 from collections.abc import Mapping
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
@@ -10,10 +12,11 @@ import numpy as np
 
 from hsr_cli.block import Vectors
 from hsr_cli.errors import ModelError, os_errors_as
+from hsr_cli.fingerprint import COLUMNS, Fingerprint
 from hsr_cli.stop_rows import StopRows, Witnesses
 from hsr_cli.transform import Affine, LengthRule, Transform
 
-VERSION = 2
+VERSION = 3
 _MAX_BYTES = 2 << 30
 
 
@@ -35,11 +38,24 @@ def encode(transform: Transform) -> bytes:
         entries |= _key_entries("length", rule.keys) | {"lengths": rule.lengths}
     if transform.projection is not None:
         entries["projection"] = transform.projection
+    if known := transform.fingerprint:
+        entries |= _key_entries("fingerprint", known.keys) | {"fingerprint": known.values}
     # Without this list, a damaged name would look like an optional part left out.
     entries["entries"] = sorted(entries)
     file = io.BytesIO()
     np.savez(file, **entries)
     return file.getvalue()
+
+
+def is_model(path: str) -> bool:
+    """By its entries' names, so that a damaged model is still known as one."""
+    import zipfile
+
+    if not (os.path.isfile(path) and zipfile.is_zipfile(path)):
+        return False
+    with suppress(zipfile.BadZipFile, OSError), zipfile.ZipFile(path) as archive:
+        return {"version.npy", "method.npy"} <= set(archive.namelist())
+    return False
 
 
 def load(path: str) -> Transform:
@@ -72,6 +88,7 @@ def _decode(entries: Mapping[str, Any]) -> Transform:
         kept_keys=_keys(entries, "kept"),
         length_rule=_length_rule(entries, dims) if "lengths" in entries else None,
         projection=_projection(entries, dims) if "projection" in entries else None,
+        fingerprint=_fingerprint(entries, dims) if "fingerprint" in entries else None,
         method=str(entries["method"]),
         settings=dict(json.loads(str(entries["settings"]))),
     )
@@ -93,6 +110,11 @@ def _affine(entries: Mapping[str, Any], name: str, dims: int) -> Affine:
 
 def _projection(entries: Mapping[str, Any], dims: int) -> Vectors:
     return _floats(entries, "projection", dims, min(max(1, entries["projection"].shape[1]), dims))
+
+
+def _fingerprint(entries: Mapping[str, Any], dims: int) -> Fingerprint:
+    keys = _keys(entries, "fingerprint")
+    return Fingerprint(keys, _floats(entries, "fingerprint", len(keys), min(dims, COLUMNS)))
 
 
 def _stop_rows(entries: Mapping[str, Any], dims: int) -> StopRows:

@@ -14,7 +14,7 @@ from hsr_cli.formats.opening import open_embedding
 from hsr_cli.formats.vocabulary import FIRST_ROWS
 from hsr_cli.options import ReadOptions
 from hsr_cli.system import usable_cores
-from hsr_cli.workers import NoMoreItems, Stage, over_parts, run_stages
+from hsr_cli.workers import NoMoreItems, Stage, computing, over_parts, run_stages
 
 # Called with the pass's name, the rows done, and the share done if it is known.
 Progress = Callable[[str, int, float | None], None]
@@ -36,10 +36,11 @@ class Reader:
     source: Embedding
     threads: int | None = None
     progress: Progress | None = None
+    guards: Sequence[Collector] = ()  # see every pass, before the others
 
     def scan(self, name: str, collectors: Sequence[Collector], *, will_reread: bool) -> int:
         """Returns the number of rows."""
-        source, rows = self.source, 0
+        source, rows, collectors = self.source, 0, [*self.guards, *collectors]
         if will_reread and (recorder := source.recorder()):
             collectors, will_reread = [recorder, *collectors], False
 
@@ -119,7 +120,7 @@ def reading(
     source: str | Embedding, options: ReadOptions, progress: Progress | None = None
 ) -> Iterator[Reader]:
     """Open a path for passes. Callers hold BLAS to one thread, since ours fill the cores."""
-    with ExitStack() as closing:
+    with computing(options.threads), ExitStack() as closing:
         if isinstance(source, str):
             source = open_embedding(source, options, closing)
         yield Reader(source, options.threads, progress)

@@ -13,11 +13,10 @@ from hsr_cli.methods import METHODS
 from hsr_cli.methods.evidence import rows_to_rank
 from hsr_cli.methods.projection import MAX_DIMS, PROJECTION_WORDS
 from hsr_cli.options import FitOptions
-from hsr_cli.pipeline.collectors import FrequentRows, ListedRows, MomentSums, RareSums
+from hsr_cli.pipeline.collectors import FrequentRows, Landmarks, ListedRows, MomentSums, RareSums
 from hsr_cli.pipeline.fitting import Findings, Survey
 from hsr_cli.pipeline.passes import Collector, Reader
 from hsr_cli.pipeline.word_facts import WordFacts
-from hsr_cli.transform import Transform
 
 
 class Plan:
@@ -47,12 +46,16 @@ class Plan:
             return str(error)
         return None
 
-    def collect(self, *, will_reread: bool, others: Sequence[Collector] = ()) -> Survey:
+    def collect(
+        self, *, will_reread: bool, is_saved: bool, others: Sequence[Collector] = ()
+    ) -> Survey:
         """Unless a later pass will check the rows, this one does."""
         found = self._collectors()
+        if is_saved:
+            found.landmarks = Landmarks(self._reader.source.shape.dims)
         sums = list(found.sums.values())
         collectors: list[Collector] = [*sums, *found.frequent.values(), *others]
-        collectors += filter(None, [found.stop, found.kept, found.rare])
+        collectors += filter(None, [found.stop, found.kept, found.rare, found.landmarks])
         if sums or not will_reread:
             collectors.insert(0, found.duplicates)  # The others pick from what it decodes.
         idle = self._reader.source.vocabulary.idle_rows
@@ -108,10 +111,3 @@ def naming(name: str) -> Iterator[None]:
         yield
     except FitError as error:
         raise FitError(f"{name}: {error}") from error
-
-
-def fit_method(reader: Reader, method: str, options: FitOptions) -> tuple[Transform, Survey]:
-    """In the input's last pass."""
-    with naming(reader.source.name):
-        survey = plan_method(reader, options, method).collect(will_reread=False)
-        return survey.fit(method), survey

@@ -16,7 +16,7 @@ from hsr_cli.lexicon.order import Ranking
 from hsr_cli.lexicon.spelling import Spelling, advice_on_keys
 from hsr_cli.lexicon.word_lists import read_words
 from hsr_cli.options import FitOptions
-from hsr_cli.pipeline.collectors import WordSample
+from hsr_cli.pipeline.collectors import KeySample, WordSample
 from hsr_cli.pipeline.passes import Reader
 from hsr_cli.stop_rows import is_punctuation
 
@@ -47,6 +47,7 @@ class WordFacts:
         known = None if prefix or tags else self._known.spelling
         self.spelling = known or Spelling.of(self._first_keys, prefix, tags)
         self._first_words = self.spelling.words(self._first_keys)
+        self._is_language_found = False
 
     @cached_property
     def _found_language(self) -> str | None:
@@ -61,11 +62,9 @@ class WordFacts:
 
     @cached_property
     def _signs(self) -> language.Signs:
-        signs, languages = (
-            language.Signs(),
-            bundled.listed_languages() if self._named else ["english"],
-        )
-        words = [word for name in languages for word in bundled.stop_words(name)]
+        signs, words = language.Signs(), language.common_english()
+        for name in bundled.listed_languages() if self._named else []:
+            words += bundled.stop_words(name)
         sample = WordSample(signs, self.spelling, self.spelling.exact_keys(words))
         self._reader.scan("finding the language", [sample], will_reread=True)
         return signs
@@ -75,6 +74,7 @@ class WordFacts:
         """A wrong --language finds a few words by chance, and would denoise with those."""
         named = self._named
         if named is None:
+            self._is_language_found = self._found_language is not None
             return self._found_language
         has_list = named in bundled.listed_languages()
         is_unchecked = self._advice() or self._own_stop_words is not None
@@ -86,6 +86,7 @@ class WordFacts:
             found = self._signs.rival_of(named)
         if found not in (None, named):
             raise FitError(f"its keys are {found}, not {named}. Use --language {found}.")
+        self._is_language_found = found is not None
         if not found and self.in_frequency_order and has_list:
             hits = language.stop_words_among(named, self._first_words)
             raise self._wrong_language(hits, "its first rows")
@@ -122,7 +123,9 @@ class WordFacts:
         if self.language in bundled.listed_languages():
             return bundled.stop_words(self.language)
         if self._advice():
-            raise self._no_stop_words()
+            # A sorted file of many languages starts with a prefix that few of its keys have.
+            self._reader.scan("reading the keys", [sample := KeySample()], will_reread=True)
+            raise self._no_stop_words(advice_on_keys(sample.keys))
         if self._frequencies is None and not self.in_frequency_order:
             raise FitError(
                 "no list of stop words fits its keys, and its rows are not in order of frequency. "
@@ -150,21 +153,32 @@ class WordFacts:
         words = self._stop_words if self.spelling.is_byte_level else []
         return replace(self.spelling, prefix="").dressed(map(str.capitalize, words))
 
-    def check_stop_words(self, found: list[bytes]) -> None:
+    def check_stop_words(self, found: list[bytes], *, are_needed: bool) -> None:
         """`found` are those of `stop_keys` that the whole file has."""
-        if not found:
+        count, name = len(self.spelling.words(map(key_text, found))), self.language
+        is_bundled = self._own_stop_words is None and not self.has_stand_ins
+        rows = self._reader.source.rows or 0
+        are_few = name and is_bundled and count < language.fewest_stop_words(name, rows)
+        are_left_out = are_few and self._is_language_found
+        if self.has_stand_ins and not self._frequencies:
+            are_left_out = language.starts_with_content_words(self._first_words)
+        if are_left_out:
+            if are_needed:
+                raise FitError(
+                    "it seems trained without stop words, and this method learns from those. "
+                    "Use --method hsr-plus, or list its emptiest words with --stopwords."
+                )
+        elif not found:
             raise self._no_stop_words()
-        if self._named and self._own_stop_words is None and not self.has_stand_ins:
-            words = self.spelling.words(map(key_text, found))
-            if len(words) < language.fewest_stop_words(self._named, self._reader.source.rows or 0):
-                raise self._wrong_language(len(words), "it")
+        elif are_few:
+            raise self._wrong_language(count, "it")
 
     def _advice(self) -> str | None:
         is_spelled = self.spelling.prefix or self._options.key_tags
         return None if is_spelled else advice_on_keys(self._first_keys)
 
-    def _no_stop_words(self) -> FitError:
-        if advice := self._advice():
+    def _no_stop_words(self, advice: str | None = None) -> FitError:
+        if advice := advice or self._advice():
             return FitError(f"no stop words found; {advice} (or list such keys in --stopwords).")
         if self.has_stand_ins:
             return FitError("it has none of the first words of the --frequencies list.")
