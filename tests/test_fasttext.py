@@ -197,3 +197,19 @@ def test_a_damaged_word_is_refused_though_vocab_leaves_it_out(model, tmp_path, c
     damaged = save(tmp_path / "in.bin", data.replace(row, struct.pack("<f", np.nan) + row[4:]))
     message = refusal(command, damaged, "-o", "out.npy", "--vocab", save(tmp_path / "list", "the"))
     assert f"{vectors.index_to_key[-1]!r} has a value that is non-finite" in message
+
+
+@pytest.mark.parametrize("kind", ["skipgram", "cbow"])
+def test_a_stray_label_does_not_make_a_model_supervised(tmp_path, kind):
+    text = Path(datapath("lee_background.cor")).read_text("utf-8").lower()
+    corpus = save(tmp_path / "corpus", text + "the __label__ word __label__b\n")
+    sizes = "-dim", 12, "-bucket", 500, "-epoch", 1, "-thread", 1
+    fasttext(kind, "-input", corpus, "-output", "in", *sizes)
+    assert fasttext("dump", "in.bin", "dict").count(b" label\n") == 2
+    hsr("denoise", "in.bin", "-o", "out.bin", "--dims", 8, "--save-model", "fit.npz")
+    assert fasttext("dump", "out.bin", "dict") == fasttext("dump", "in.bin", "dict")
+    hsr("convert", "in.bin", "-o", "words.bin", "--to", "binary")
+    keys, values = load("words.bin", "binary")
+    assert keys == [line.split()[0] for line in Path("in.vec").read_bytes().splitlines()[1:]]
+    found = vectors_of("out.bin", [key.decode() for key in keys])
+    assert worst_error(found, hsr_cli.load("fit.npz").apply(keys, values)) < 1e-3

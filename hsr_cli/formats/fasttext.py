@@ -1,7 +1,7 @@
 """fastText's .bin. Numbers are little-endian, with no padding:
 
     magic, version, the training arguments, the dictionary's sizes
-    for each word: its bytes, a zero byte, its count and its kind
+    for each word, then each label: its bytes, a zero byte, its count and its kind
     a flag, then the input matrix: a row for each word, and one for each bucket of n-grams
     a flag, then the output matrix, which only training needs
 
@@ -90,7 +90,7 @@ def read(sample: Sample) -> Embedding:
         raise InputError(f"{name}: a fastText model of version {version}; hsr reads 11 and 12.")
     if not (header := _Header(*_HEADER.unpack_from(head, start))).is_plausible():
         raise _damaged(name, "its header")
-    if header.model == _SUPERVISED or header.labels:
+    if header.model == _SUPERVISED:
         raise InputError(
             f"{name}: this is a supervised fastText model, as every quantised one is. Its "
             "classifier was trained on these rows, so its predictions would change."
@@ -123,27 +123,32 @@ def _damaged(name: str, part: str) -> InputError:
 
 
 def _dictionary(name: str, data: Bytes, header: _Header) -> tuple[Keys, Any]:
-    """The matrices come last, so what the header says of them bounds it."""
+    """The matrices come last, so what the header says of them bounds it.
+
+    Any word of the corpus that starts with __label__ is a label. Without supervision it has no row
+    in either matrix.
+    """
     room = len(data) - 4 * header.dims * (2 * header.words + header.buckets)
-    if room < header.words * _AFTER_KEY:
+    if room < header.entries * _AFTER_KEY:
         raise _damaged(name, "its size")
     copy = np.zeros(
-        min(room, header.words * (MAX_KEY_BYTES + _AFTER_KEY)) + kernels.SLACK, np.uint8
+        min(room, header.entries * (MAX_KEY_BYTES + _AFTER_KEY)) + kernels.SLACK, np.uint8
     )
     size = len(copy) - kernels.SLACK
     copy[:size] = data[:size]
-    ends = np.empty(header.words, np.int64)
-    if kernels.run("records.split_entries", copy, size, _AFTER_KEY, ends) < header.words:
+    ends = np.empty(header.entries, np.int64)
+    if kernels.run("records.split_entries", copy, size, _AFTER_KEY, ends) < header.entries:
         raise _damaged(name, "its words")
     starts = np.r_[0, ends[:-1] + _AFTER_KEY]
     counts = np.lib.stride_tricks.sliding_window_view(copy, 8)[ends + 1].view("<i8")[:, 0]
     if (
         (ends - starts).max() > MAX_KEY_BYTES
         or counts.min() < 0
-        or copy[ends + _AFTER_KEY - 1].any()
+        or (copy[ends + _AFTER_KEY - 1] != (np.arange(header.entries) >= header.words)).any()
     ):
         raise _damaged(name, "its words")
-    return Keys(copy[: ends[-1] + _AFTER_KEY + kernels.SLACK], starts, ends), counts
+    entries = Keys(copy[: ends[-1] + _AFTER_KEY + kernels.SLACK], starts, ends)
+    return entries.take(slice(header.words)), counts[: header.words]
 
 
 def _matrix(
