@@ -133,3 +133,20 @@ def test_nothing_of_the_users_own_is_run_or_passed_on():
     hsr("convert", "in", "-o", "out")
     assert np.array_equal(Word2Vec.load("out").wv.vectors, model.wv.vectors)
     assert b"mkdir" not in Path("out").read_bytes() and not os.path.exists("sprung")
+
+
+@pytest.mark.parametrize("kind", ["Word2Vec", "FastText"])
+def test_an_output_names_nothing_random_that_numpy_1_lacks(trained, kind):
+    trained[kind].save("in")
+    hsr("convert", "in", "-o", "once")
+    hsr("convert", "once", "-o", "twice")
+    named = set()
+
+    class Unpickler(pickle.Unpickler):
+        def find_class(self, module, name):
+            named.add(f"{module}.{name}")
+            return super().find_class(module, name)
+
+    with open("twice", "rb") as file:
+        assert Unpickler(file).load().random.randint(1) == 0
+    assert {name for name in named if "random" in name} == {"numpy.random.mtrand.RandomState"}

@@ -23,7 +23,7 @@ _ALLOWED = re.compile(
       | numpy\._?core\.(multiarray\.(_reconstruct|scalar)|numeric\._frombuffer)
       | numpy\.random\.(
             (_pickle\.)?__(randomstate|RandomState|generator|bit_generator)_ctor
-            | _mt19937\.MT19937 | _pcg64\.PCG64
+            | mtrand\.RandomState | _mt19937\.MT19937 | _pcg64\.PCG64
             | bit_generator\.(SeedSequence|__pyx_unpickle_SeedSequence) )
       | (builtins|__builtin__)\.(hash|int|long|set|frozenset|bytes)
       | (collections|UserString)\.defaultdict  # Python 3.4 misnamed it
@@ -91,13 +91,20 @@ def load(name: str, file: IO[bytes]) -> Any:
     except MemoryError:
         raise
     except Exception as error:  # The pickle module documents no closed list.
+        is_cut = isinstance(error, EOFError) or "truncated" in str(error)
+        if unpickler.foreign_name and not is_cut:  # Some libraries mix in bytes of their own.
+            raise _not_gensims(name, f" names {unpickler.foreign_name[:100]!r}, and") from error
         raise InputError(f"{name}: the pickle is damaged or cut short ({error}).") from error
     if not isinstance(saved, _StandIn) or not saved.module.startswith("gensim."):
-        raise InputError(
-            f"{name}: this pickle is not a saved gensim model. If you trust it, load it in Python "
-            "and pass its keys and vectors to the API's hsr_cli.fit."
-        )
+        raise _not_gensims(name)
     return saved
+
+
+def _not_gensims(name: str, sign: str = "") -> InputError:
+    return InputError(
+        f"{name}: this pickle{sign} is not a saved gensim model. If you trust it, load it in "
+        "Python, and save its matrix with np.save and its words as text for --keys."
+    )
 
 
 def _refuse_foreign(saved: object) -> None:

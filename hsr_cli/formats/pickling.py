@@ -56,6 +56,8 @@ def _pickler(file: Any) -> Any:
 
 class _Pickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, np.random.RandomState):  # numpy 1 cannot load numpy 2's form of it.
+            return np.random.RandomState, (0,)
         if not isinstance(value, np.ndarray) or value.dtype.kind == "O":
             return NotImplemented
         data = bytes_of(value).toreadonly()
