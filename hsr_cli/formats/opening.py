@@ -1,6 +1,5 @@
 """Open an embedding in whichever format it is, or say what the file is instead."""
 
-import re
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -9,29 +8,13 @@ from hsr_cli.formats import FORMATS, Format
 from hsr_cli.formats.embedding import Embedding
 from hsr_cli.formats.folders import find_folder
 from hsr_cli.formats.sample import ROWS_SAMPLED, Sample
-from hsr_cli.io.compression import CODECS
 from hsr_cli.io.content import Content, open_content
 from hsr_cli.io.folder import files_in
+from hsr_cli.io.signatures import refuse_other_file
 from hsr_cli.io.stream import Stream
 from hsr_cli.options import ReadOptions
 
 _WIDEST_SIDE_TABLE = 4  # Archives of models also hold words with their counts.
-_OTHER_FILES = {
-    rb'(?s).{4}\0{4}\{"': "this is a safetensors file; name the folder of its model",
-    rb"version https://git-lfs": "this is a Git LFS pointer; fetch the file with `git lfs pull`",
-    rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|html[ >]\D|\?xml )": (
-        "this is an HTML page or a server's error; download the file from its direct link"
-    ),
-    rb"(?s).{257}ustar(\0|  \0)": "this is a tar archive; unpack it, or pipe in `tar -xOf FILE`",
-    rb"(?s)(\xff\xfe|\xfe\xff).{0,200}\0|([^\0]\0){12}|(\0[^\0]){12}": (
-        "this is UTF-16 text; save it as UTF-8, as with `iconv -f UTF-16 -t UTF-8`"
-    ),
-    rb"7z\xbc\xaf|Rar!\x1a": "this is a 7z or RAR archive; unpack it first",
-    b"|".join([rb"PK\x03\x04", *(codec.magic for codec in CODECS)]): (
-        "this is packed twice; unpack the outer layer first"
-    ),
-    rb'\s*(\{\s*"[^"\n]*"\s*:|\[\s*[\[{])': "this is JSON; export one word and its values a line",
-}
 
 
 def open_embedding(path: str, options: ReadOptions, closing: ExitStack) -> Embedding:
@@ -68,9 +51,7 @@ def _open_folder(name: str, folder: Path, options: ReadOptions) -> Embedding:
 
 
 def _format_of(sample: Sample) -> Format:
-    for pattern, cause in _OTHER_FILES.items():
-        if re.match(pattern, sample.head):
-            raise InputError(f"{sample.name}: {cause}.")
+    refuse_other_file(sample.name, sample.head)
     for format in FORMATS.values():
         if not format.is_folder and format.module.sniff(sample):
             return format

@@ -15,6 +15,7 @@ from typing import IO, Any
 
 from hsr_cli.errors import InputError, OptionError, os_errors_as
 from hsr_cli.io.compression import codec_of_content
+from hsr_cli.io.signatures import refuse_other_archive
 from hsr_cli.io.stamps import Stamp
 from hsr_cli.io.stream import Stream, no_room_for_copy
 from hsr_cli.system import read_at, widen_pipe
@@ -147,9 +148,12 @@ def _open_member(
             for entry in archive.infolist()
             if not entry.is_dir() and not _FINDER_FILE.search(entry.filename)
         ]
-        if member is None and len(members) > _MOST_MEMBERS:
-            raise InputError(f"{name}: over {_MOST_MEMBERS} files in the archive. Name a --member.")
         if member is None:
+            refuse_other_archive(name, members)
+            if len(members) > _MOST_MEMBERS:
+                raise InputError(
+                    f"{name}: over {_MOST_MEMBERS} files in the archive. Name a --member."
+                )
             fitting = members if len(members) == 1 else [*filter(holds_vectors, members)]
             member = _only(name, fitting, members)
         elif member not in members:
