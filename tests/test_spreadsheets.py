@@ -183,3 +183,97 @@ def test_deeplearning4js_archive_gives_its_vectors(small, tmp_path):
         members.writestr("frequencies.txt", glove(small[0], small[1][:, :2]))
     source = save(tmp_path / "in.zip", archive.getvalue())
     assert hsr("convert", source, "-o", "-", "--to", "binary").stdout == binary(*small)
+
+
+def keys_read(text):
+    hsr("convert", "-", "-o", "out.kv", input=text.encode())
+    return KeyedVectors.load("out.kv").index_to_key
+
+
+@pytest.mark.parametrize("place", [0, 16])
+@pytest.mark.parametrize("separator", ",\t")
+@pytest.mark.parametrize(
+    ("names", "extra"),
+    [("V{}".format, "log10 share"), (str, "frequency"), (lambda n: "abcdefghijklmnop"[n], "Freq")],
+)
+def test_a_column_of_fractions_is_known_by_its_name(frame, place, separator, names, extra):
+    frame = frame.rename(columns=names).rename_axis("word")
+    assert keys_read(frame.to_csv(sep=separator)) == list(frame.index)
+    frame.insert(place, extra, np.random.default_rng(0).random(len(frame)))
+    message = refusal("info", "-", input=frame.to_csv(sep=separator).encode())
+    assert repr(extra) in message
+
+
+def test_frequencies_with_no_name_are_known_by_their_order(frame):
+    frame.insert(0, "", 0.2 / np.arange(1, len(frame) + 1))
+    assert "column 2 only falls" in refusal("info", "-", input=frame.to_csv(header=False).encode())
+
+
+@pytest.mark.parametrize("command", [["info"], ["convert", "-o", "out"], ["fit", "-o", "out"]])
+@pytest.mark.parametrize("threads", [1, 3])
+def test_rows_of_sums_and_averages_are_refused(frame, tmp_path, monkeypatch, command, threads):
+    monkeypatch.setattr("hsr_cli.formats.cutting.chunk_bytes", lambda _: 997)
+    sums, means = frame.sum().round(2).to_frame, frame.mean().to_frame
+    for key, parts in [
+        ("Total", [frame, sums("Total").T]),
+        ("合計", [sums("合計").T, frame]),
+        ("Summe", [frame, sums("Summe").T, means("Mittel").T]),
+        ("Average", [frame, means("Average").T]),
+    ]:
+        source = save(tmp_path / "in", pd.concat(parts).to_csv())
+        assert f"the row '{key}' has the" in refusal(*command, source, "--threads", threads)
+
+
+def test_words_that_only_seem_to_be_totals_stay(frame):
+    centred = frame - frame.mean()
+    centred.loc["<pad>"] = 0
+    with_unknown = pd.concat([frame, frame.mean().to_frame("<unk>").T])
+    for table in frame.rename(index={frame.index[-1]: "Total"}), centred, with_unknown:
+        assert keys_read(table.to_csv()) == list(table.index)
+
+
+@pytest.mark.parametrize("after_key", [b" ", b"\t"])
+def test_decimal_commas_between_spaces_are_named(small, after_key):
+    data = glove(*small, after_key=after_key).replace(b".", b",")
+    assert "decimal commas" in refusal("info", "-", input=data)
+
+
+@pytest.mark.parametrize("separator", ",;\t ")
+@pytest.mark.parametrize("dims", [3, 16])
+def test_words_in_the_last_column_are_refused(frame, separator, dims):
+    table = named(frame.iloc[:, :dims]).assign(text=frame.index)
+    data = table.to_csv(sep=separator, index=False).encode()
+    assert "words must come first" in refusal("info", "-", input=data)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda f: f.rename(index={f.index[-1]: "-"}).to_csv(lineterminator="\n"),
+        lambda f: f.to_csv(lineterminator="\r\n"),
+        lambda f: f.to_csv(lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC),
+        lambda f: f.astype(float).to_csv(lineterminator="\n"),
+        lambda f: f.reset_index().to_csv(lineterminator="\n"),
+        lambda f: f.to_csv(lineterminator="\n", sep=";", decimal=","),
+        lambda f: "Vectors\n" + f.to_csv(lineterminator="\n"),
+    ],
+)
+def test_an_apostrophe_stays_in_a_table_that_is_not_ours(frame, saved):
+    assert keys_read(saved(frame.rename(index={"good": "'-"})))[frame.index.get_loc("good")] == "'-"
+
+
+@pytest.mark.parametrize("digits", [1, 6, 8, 9])
+@pytest.mark.parametrize("scale", [1e-7, 1, 1e5])
+def test_our_apostrophes_come_off_whatever_the_digits(small, digits, scale):
+    keys = [b"-", b"'-", b"=a,b", *small[0][3:]]
+    data = binary(keys, small[1] * scale)
+    ours = hsr("convert", "-", "-o", "-", "--to", "csv", "--digits", digits, input=data).stdout
+    assert keys_read(ours.decode()) == [key.decode() for key in keys]
+
+
+def test_a_late_sign_that_a_table_is_not_ours_is_not_passed_over(frame, monkeypatch):
+    monkeypatch.setattr("hsr_cli.formats.cutting.chunk_bytes", lambda _: 997)
+    frame = frame.rename(index={frame.index[0]: "'-", frame.index[-1]: "-"})
+    data = frame.to_csv(lineterminator="\n").encode()
+    assert "line 301 has a formula without" in refusal("info", "-", input=data)
+    assert keys_read(frame.to_csv(quoting=csv.QUOTE_NONNUMERIC)) == list(frame.index)

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice, pairwise, takewhile
 
@@ -14,6 +15,8 @@ from hsr_cli.formats.text_rows import NUMBER
 _SEPARATORS = ";\t|, "  # Semicolons and tabs come first, since their files may have decimal commas.
 _LIKE_NUMBER = re.compile(r"[-+]?\d*[.,]\d|[-+]\d")
 _LINES_SAMPLED = 3 * ROWS_SAMPLED
+_DECIMAL_COMMA = re.compile(r"\s*[-+]?\d*,\d+([eE][-+]?\d+)?\s*")
+_NO_DIMENSION = re.compile(r"(?i)(\w+[ _.-])?(freq(uency)?|counts?|rank|index|id|idf)")
 
 
 @dataclass(frozen=True)
@@ -53,19 +56,30 @@ def dialect_of(sample: Sample) -> Dialect | None:
     """None for plain rows between blanks, which the text formats read."""
     lines = (line.rstrip(b"\r") for line in sample.whole_lines)
     numbered = list(islice((pair for pair in enumerate(lines) if pair[1].strip()), _LINES_SAMPLED))
+    readings = []
     for separator in _SEPARATORS:
         dialect = Dialect(separator)
         rows = [(n, cells) for n, line in numbered if any(cells := _tried(dialect, line))]
         if found := _measured(dialect, rows):
-            data = [cells for number, cells in rows if number >= found.lines_above]
-            has_commas = any("," in cell for cells in data for cell in cells[-found.dims :])
-            are_quoted = all(line[:1] == b'"' for n, line in numbered if n >= found.lines_above)
-            are_quoted |= any(line.startswith(b'""""' + separator.encode()) for _, line in numbered)
-            if separator in " \t" and not (found.names or are_quoted or has_commas):
-                return None
-            _refuse_counts(sample.name, found, data)
-            return _with_key_column(sample.name, found, data)
-    return None
+            readings.append((found, [cells for n, cells in rows if n >= found.lines_above]))
+    if not readings:
+        return None
+    # Cut at its decimal commas, a row would end in one number.
+    found, data = max(readings, key=lambda reading: reading[0].dims)
+    separator = found.separator
+    are_quoted = all(line[:1] == b'"' for n, line in numbered if n >= found.lines_above)
+    are_quoted |= any(line.startswith(b'""""' + separator.encode()) for _, line in numbered)
+    if separator in " \t" and not (found.names or are_quoted):
+        values = (cell for cells in data for cell in cells[1:][-found.dims :])
+        if not any("," in cell and _DECIMAL_COMMA.fullmatch(cell) for cell in values):
+            return None
+        if separator == " ":  # Its keys have no quotes, so they cannot be read as a table's.
+            raise InputError(
+                f"{sample.name}: its values have decimal commas between spaces. Decimals need a "
+                "point, or tabs or semicolons between them."
+            )
+    _refuse_other_columns(sample.name, found, data)
+    return _with_key_column(sample.name, found, data)
 
 
 def _tried(dialect: Dialect, line: bytes) -> list[str]:
@@ -137,22 +151,54 @@ def _count_up(cells: list[str]) -> bool:
     )
 
 
-def _refuse_counts(name: str, dialect: Dialect, data: list[list[str]]) -> None:
-    """A column of counts or ids beside the vectors would pass for their largest dimension."""
+def _refuse_other_columns(name: str, dialect: Dialect, data: list[list[str]]) -> None:
+    """A column of counts, frequencies or ids beside the vectors would pass for a dimension."""
     rows = [cells[-dialect.dims :] for cells in data if len(cells) > dialect.dims]
-    columns = list(zip(*rows, strict=True))
+    columns = list(zip(*rows, strict=True)) if len(rows) > 8 else []
+    signs = {
+        "has whole numbers, unlike the others": _of_whole_numbers(columns),
+        "is not named as a vector's are": _named_apart(dialect.names[1:]),
+        "only falls, as frequencies do": [] if dialect.names else _falling(columns),
+    }
+    for sign, places in signs.items():
+        if places:
+            label = repr(dialect.names[places[0] + 1]) if dialect.names else places[0] + 2
+            raise InputError(
+                f"{name}: the column {label} {sign}, so it is no dimension. Save the table with "
+                "only the words and their vectors."
+            )
+
+
+def _of_whole_numbers(columns: list[tuple[str, ...]]) -> list[int]:
     whole = [
-        n
-        for n, column in enumerate(columns)
+        place
+        for place, column in enumerate(columns)
         if all(cell.strip(" -").isdecimal() for cell in column)
     ]
-    for place in whole if len(rows) > 8 and 4 * len(whole) < len(columns) else []:
-        if any(cell.strip() not in ("0", "-0", "1") for cell in columns[place]):
-            label = repr(dialect.names[place + 1]) if dialect.names else place + 2
-            raise InputError(
-                f"{name}: the column {label} has whole numbers, unlike the others, so it is no "
-                "dimension. Save the table with only the words and their vectors."
-            )
+    if 4 * len(whole) >= len(columns):
+        return []
+    return [place for place in whole if {*map(str.strip, columns[place])} - {"0", "-0", "1"}]
+
+
+def _named_apart(names: list[str]) -> list[int]:
+    """From a series such as V1, V2 and so on, or else as a count is."""
+    stems = [re.sub(r"\d+", "0", name.strip()) for name in names]
+    sizes = Counter(stems)
+    alone = [place for place, stem in enumerate(stems) if sizes[stem] == 1]
+    if 2 * len(alone) < len(names):
+        return alone
+    return [place for place in alone if _NO_DIMENSION.fullmatch(stems[place])]
+
+
+def _falling(columns: list[tuple[str, ...]]) -> list[int]:
+    """Twelve different values are in that order by chance once in 479 million."""
+    falling = []
+    for place, column in enumerate(columns):
+        with suppress(ValueError):  # Reading the rows will name the cell.
+            values = [float(as_number(cell)) for cell in column]
+            if len(set(values)) >= 12 and all(a >= b >= 0 for a, b in pairwise(values)):
+                falling.append(place)
+    return falling if 4 * len(falling) < len(columns) else []
 
 
 def _with_key_column(name: str, dialect: Dialect, data: list[list[str]]) -> Dialect:

@@ -8,18 +8,20 @@ import io
 import re
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
 from hsr_cli import kernels
 from hsr_cli.block import Block, Indices, Keys, Vectors, key_bytes, key_text
-from hsr_cli.errors import InputError, counted
+from hsr_cli.errors import InputError, counted, quoted
 from hsr_cli.formats import text_rows
 from hsr_cli.formats.dialects import Dialect, as_number, dialect_of
 from hsr_cli.formats.embedding import Chunk, Embedding, Shape, room_for
 from hsr_cli.formats.lines import LineEmbedding, print_rows
-from hsr_cli.formats.sample import Sample
+from hsr_cli.formats.sample import ROWS_SAMPLED, Sample
+from hsr_cli.formats.totals import Totals
 from hsr_cli.formats.writing import StreamWriter, Target, Writer
 from hsr_cli.limits import MAX_KEY_BYTES
 from hsr_cli.scratch import scratch
@@ -27,7 +29,10 @@ from hsr_cli.scratch import scratch
 # What a spreadsheet would run, and what would look like that with its apostrophe in front.
 _FORMULA = re.compile(rb"'*(\s*[-+=@]|[\t\r])")
 _FORMULA_STARTS = np.frombuffer(b"'-+=@ \t\r\n\v\f", np.uint8)
+_SIGNS = np.frombuffer(b"-+=@", np.uint8)
 _QUOTE, _APOSTROPHE = b"\"'"
+# In a row's last value: a carriage return, a decimal comma, or ten digits.
+_NEVER_WRITTEN = re.compile(rb"[\r,]|\.0*[1-9]\d{9}")
 
 
 def sniff(sample: Sample) -> bool:
@@ -55,9 +60,37 @@ class _Table(LineEmbedding):
         super().__init__(sample, shape, sample.body_start + above, dialect.lines_above + 1)
         self.dialect, self.filler = dialect, ord(dialect.separator)
         self.write_alike = partial(write, like=dialect)
+        self.totals = Totals(self.name, dialect.dims)
+        self._may_be_ours = _starts_as_ours(sample, dialect)
+        self._escaped: bytes | None = None  # the first cell that was taken for one of ours
+
+    def next_chunk(self, prefetched: Any) -> Chunk | None:
+        chunk = super().next_chunk(prefetched)
+        if chunk is None:
+            self.totals.end(self._row)
+        return chunk
 
     def _chunk(self, first_row: int, lines: Keys, numbers: Indices) -> Chunk:
-        return _Rows(self, first_row, lines, numbers)
+        if self._may_be_ours:
+            self._watch_formulas(lines, numbers)
+        return _Rows(self, first_row, lines, numbers, self._may_be_ours)
+
+    def _watch_formulas(self, lines: Keys, numbers: Indices) -> None:
+        """hsr puts an apostrophe before every formula, so a table with a bare one is another's."""
+        starts = lines.starts + (lines.data[lines.starts] == _QUOTE)
+        first = lines.data[starts]
+        if len(bare := np.isin(first, _SIGNS).nonzero()[0]):
+            if self._escaped:
+                raise InputError(
+                    f"{self.name}: the key {quoted(self._escaped)} has an apostrophe, as hsr puts "
+                    f"before a formula, but line {numbers[bare[0]]} has a formula without. To have "
+                    "the keys read as they are, save the table with each in quotation marks."
+                )
+            self._may_be_ours = False
+        elif not self._escaped:
+            rows = (first == _APOSTROPHE).nonzero()[0].tolist()
+            cells = (lines[row].partition(self.dialect.separator.encode())[0] for row in rows)
+            self._escaped = next((cell for cell in cells if _is_formula(cell.lstrip(b'"'))), None)
 
     def _records(self, lines: Keys, numbers: Indices) -> tuple[Keys, Indices, int | None]:
         """A quoted key may go on over several lines."""
@@ -77,12 +110,28 @@ class _Table(LineEmbedding):
         return Keys(lines.data, lines.starts[is_whole], ends[is_whole]), numbers[is_whole], None
 
 
+def _starts_as_ours(sample: Sample, dialect: Dialect) -> bool:
+    """Only in a table that hsr could have written is an apostrophe no part of its key."""
+    separator = dialect.separator.encode()
+    lines = sample.whole_lines[dialect.lines_above :][:ROWS_SAMPLED]
+    rows = takewhile(lambda line: not dialect.leaves_quote_open(line), lines)
+    has_title = dialect.lines_above > bool(dialect.names)
+    if has_title or sample.body_start or dialect.numbers_rows or sample.newline != b"\n":
+        return False
+    needless_quotes = re.compile(rb'"[^"\r%s]+"%s' % (re.escape(separator), re.escape(separator)))
+    return not any(
+        needless_quotes.match(row) or _NEVER_WRITTEN.search(row.rpartition(separator)[2])
+        for row in rows
+    )
+
+
 @dataclass
 class _Rows(Chunk):
     source: _Table
     first_row: int
     lines: Keys
     line_numbers: Indices
+    may_be_ours: bool
     _keys: Keys | None = None
 
     def __len__(self) -> int:
@@ -99,7 +148,10 @@ class _Rows(Chunk):
         if rows is not None:
             lines, numbers = lines.take(rows), numbers[rows]
         values = room_for(rows, len(lines), dims)
-        return Block(self._parse(lines, numbers, values), values)
+        block = Block(self._parse(lines, numbers, values), values)
+        if rows is None:
+            self.source.totals.add(self.first_row, block)
+        return block
 
     def _parse(self, lines: Keys, numbers: Indices, values: Vectors) -> Keys:
         """Fills `values`, unless that is empty."""
@@ -124,7 +176,8 @@ class _Rows(Chunk):
                     raise text_rows.BadRow(f"the key on {{line}} is over {MAX_KEY_BYTES} bytes.")
             except text_rows.BadRow as fault:
                 raise InputError(f"{self.source.name}: {fault.about(numbers[row])}") from None
-            found[row] = key[1:] if key[:1] == b"'" and _FORMULA.match(key) else key
+            is_escaped = self.may_be_ours and key[:1] == b"'" and _is_formula(key)
+            found[row] = key[1:] if is_escaped else key
         return keys.replacing(found)
 
 

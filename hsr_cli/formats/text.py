@@ -17,10 +17,10 @@ from hsr_cli.formats.writing import Target
 from hsr_cli.limits import MAX_KEY_BYTES
 from hsr_cli.scratch import scratch
 
+_WORDS_FIRST = "in a table, the words must come first and only numbers may follow them"
+_WORD_LAST = re.compile(rb"([-+]?\d[-+.e\d]*[ \t,;|]+){2,}[^ \t,;|]+")
 _OTHER_ROWS = {
-    rb"^[^ \t]*([,;][^ \t,;]+){8}": (
-        "in a table, the words must come first and only numbers may follow them"
-    ),
+    rb"^[^ \t]*([,;][^ \t,;]+){8}": _WORDS_FIRST,
     rb"[ \t,](array\(|tensor\(|\")?\[ *[-+]?\d[-+.\de]*,? +[-+]?\d": (
         "its values stand in brackets, as Python prints an array; save the array with np.save, "
         "and its words in a file for --keys"
@@ -43,7 +43,10 @@ def value_counts(sample: Sample) -> Counter[int]:
             and re.search(pattern, lines[0][:MAX_KEY_BYTES])
         ):
             raise InputError(f"{name}: {cause}.")
-    return Counter(filter(None, map(text_rows.count_values, lines)))
+    counts = Counter(filter(None, map(text_rows.count_values, lines)))
+    if lines and not counts and _WORD_LAST.fullmatch(lines[-1]):
+        raise InputError(f"{name}: {_WORDS_FIRST}.")
+    return counts
 
 
 @dataclass
