@@ -15,6 +15,7 @@ from hsr_cli.errors import HsrError, InputError
 from hsr_cli.formats import pickles
 from hsr_cli.formats.embedding import Embedding
 from hsr_cli.formats.sample import Sample
+from hsr_cli.formats.zero_tail import refuse_zero_tail
 from hsr_cli.io.stamps import Stamp
 
 PICKLE = re.compile(rb"\x80[\x02-\x05]")
@@ -91,6 +92,8 @@ class _SideFile:
 
     def load(self) -> Any:
         if self.path.endswith(".npy"):
-            return np.asarray(np.load(self.path, mmap_mode="r"))
+            matrix = np.asarray(np.load(self.path, mmap_mode="r"))
+            refuse_zero_tail(self.path, matrix)
+            return matrix
         with np.load(self.path) as archive:
             return archive["val"]

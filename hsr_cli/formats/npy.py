@@ -3,6 +3,7 @@
 import codecs
 import io
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
@@ -18,13 +19,20 @@ from hsr_cli.formats.cutting import StreamedEmbedding
 from hsr_cli.formats.embedding import Chunk, Embedding, Shape
 from hsr_cli.formats.sample import Sample
 from hsr_cli.formats.writing import StreamWriter, Target, Writer
+from hsr_cli.formats.zero_tail import ZeroTail, refuse_zero_tail
 from hsr_cli.io.compression import codec_of_name
 from hsr_cli.io.content import open_content
-from hsr_cli.limits import MAX_KEY_BYTES
+from hsr_cli.lexicon import key_lists, sheets
+from hsr_cli.limits import MAX_KEY_BYTES, MAX_LIST_BYTES
 
 TAKES_KEYS = True
 
 _KEY_BYTES_AT_ONCE = 1 << 16
+_HEAD_BYTES = 1 << 12
+# .npy, pickles, Parquet and HDF5. Any other bytes may be keys.
+_NOT_TEXT = re.compile(rb"\x93NUMPY|\x80[\x02-\x05]|\(lp\d\n|PAR1\x15|\x89HDF")
+_COUNT = rb"-?\d[-+.,e\d]*"
+_WORD_AND_COUNT = re.compile(rb"(.+?)[ \t,;]+%s\s*|\s*%s[ \t,;]+(.+)" % (_COUNT, _COUNT))
 
 
 def sniff(sample: Sample) -> bool:
@@ -77,21 +85,55 @@ class _KeyFile:
             )
         content = open_content(self.path, None, lambda _: True, sample.closing)
         self._stream, self.stamp = content.stream, content.stamp
-        if self._stream.head(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-            raise InputError(f"{self.path}: this is UTF-16 text; save it as UTF-8.")
+        head = self._stream.head(_HEAD_BYTES)
+        if _NOT_TEXT.match(head):
+            raise InputError(f"{self.path}: this is not text. Save the words as text, one a line.")
+        is_json = key_lists.starts_like_json(head.decode("utf-8-sig", "replace"))
+        is_utf16 = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        self._held = None  # unless they can be read as a stream of lines
+        if is_json or is_utf16 or (b"\r" in head and b"\n" not in head):
+            self._held = self._read_whole()
+        if not is_json:
+            first = self._held.take(slice(200)).to_list() if self._held else head.splitlines()
+            self._refuse_counts([*filter(None, first)])
+
+    def _read_whole(self) -> Keys:
+        """As for --vocab. A row number that no word has gets an empty key."""
+        data = self._stream.rewind(will_reread=False).read(MAX_LIST_BYTES + 1)
+        words = key_lists.vocab_of_lines(self.path, sheets.lines_of(self.path, data))
+        keys = Keys.of([words.get(row, b"") for row in range(max(words) + 1)])
+        self._refuse_long((keys.ends - keys.starts).max())
+        return keys
+
+    def _refuse_counts(self, lines: list[bytes]) -> None:
+        """Keys such as "route 66" are few, and those such as "item 1" repeat their word."""
+        matches = [*filter(None, map(_WORD_AND_COUNT.fullmatch, lines))]
+        words = {match[1] or match[2] for match in matches}
+        are_numbers = all(re.fullmatch(_COUNT, word) for word in words)
+        if len(lines) > 4 and len(words) > 0.75 * len(lines) and not are_numbers:
+            raise InputError(
+                f"{self.path}: its words have counts or other numbers beside them, as in "
+                f"{quoted(matches[0][0])}. Save the words alone, or if these are the keys, save "
+                "them as a JSON list."
+            )
+
+    def _refuse_long(self, key_length: int) -> None:
+        if key_length > MAX_KEY_BYTES:
+            raise InputError(f"{self.path}: a key is longer than {MAX_KEY_BYTES} bytes.")
 
     def rewind(self, will_reread: bool) -> None:
+        self._parts: Iterator[Keys] = iter([]) if self._held else self._read_parts(will_reread)
+        self._waiting = self._held or Keys.of([])
+        self._taken = 0
+
+    def _read_parts(self, will_reread: bool) -> Iterator[Keys]:
         start = len(codecs.BOM_UTF8) * (self._stream.head(3) == codecs.BOM_UTF8)
         self._stream.rewind(will_reread=will_reread).read(start)
-        self._parts, self._waiting, self._taken = self._read_parts(), Keys.of([]), 0
-
-    def _read_parts(self) -> Iterator[Keys]:
         rest = b""
         while data := self._stream.read(_KEY_BYTES_AT_ONCE):
             lines, newline, rest = (rest + data).replace(b"\r\n", b"\n").rpartition(b"\n")
             keys = Keys.of_lines(lines + newline)
-            if (keys.ends - keys.starts).max(initial=len(rest)) > MAX_KEY_BYTES:
-                raise InputError(f"{self.path}: a key is longer than {MAX_KEY_BYTES} bytes.")
+            self._refuse_long((keys.ends - keys.starts).max(initial=len(rest)))
             yield keys
         if rest:
             yield Keys.of([rest])
@@ -128,6 +170,7 @@ def _mapped(sample: Sample, keys: _KeyFile) -> Embedding:
         values = np.load(content.path, mmap_mode="r")
     except ValueError as error:
         raise InputError(f"{sample.name}: the matrix is cut short.") from error
+    refuse_zero_tail(sample.name, values)
     keys.rewind(will_reread=False)
     embedding = ArrayEmbedding(sample.name, keys.take(len(values)), values, sample.options.limit)
     embedding.stamps += filter(None, [content.stamp])
@@ -153,6 +196,7 @@ class _Matrix(StreamedEmbedding):
     def _rewind(self, will_reread: bool) -> None:
         super()._rewind(will_reread)
         self._keys.rewind(will_reread)
+        self._tail = ZeroTail(self.name, self.shape.dims)
 
     def _cut(self, data: Bytes, size: int, first_row: int, most_rows: int) -> tuple[Chunk, int]:
         row_bytes = self.shape.dims * self._dtype.itemsize
@@ -160,6 +204,9 @@ class _Matrix(StreamedEmbedding):
         if first_row + rows > (self.shape.rows or 0):
             raise self._wrong_size()
         values = data[: rows * row_bytes].view(self._dtype).reshape(rows, self.shape.dims)
+        self._tail.add(values)
+        if first_row + rows == self.shape.rows:
+            self._tail.check()
         keys = self._keys.take(rows)
         return _MatrixChunk(self.name, first_row, keys, values), rows * row_bytes
 

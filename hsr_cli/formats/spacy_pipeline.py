@@ -19,6 +19,7 @@ from hsr_cli.formats.embedding import Embedding, Shape
 from hsr_cli.formats.folders import is_notice, read_json, require_extra
 from hsr_cli.formats.vocabulary import Further, Vocabulary
 from hsr_cli.formats.writing import Target
+from hsr_cli.formats.zero_tail import refuse_zero_tail
 from hsr_cli.io.folder import files_in
 from hsr_cli.lexicon.bundled import ranked_english, stop_words
 from hsr_cli.options import ReadOptions
@@ -61,6 +62,7 @@ def read(name: str, folder: Path, options: ReadOptions) -> Embedding:
     except Exception as error:  # spaCy passes on whatever its parsers raise.
         cause = " ".join(str(error).split())[:200]
         raise InputError(f"{name}: this spaCy pipeline is damaged ({cause}).") from error
+    refuse_zero_tail(name, words.matrix)
     values = words.matrix if len(words.rows) == len(words.matrix) else words.matrix[words.rows]
     embedding = ArrayEmbedding(name, words.keys, values, options.limit)
     embedding.vocabulary, embedding.write_alike = words, partial(_Writer, words)

@@ -18,6 +18,7 @@ from hsr_cli.formats.arrays import ArrayEmbedding
 from hsr_cli.formats.embedding import Embedding, chunk_rows
 from hsr_cli.formats.folders import is_notice, read_json, require_extra
 from hsr_cli.formats.writing import MatrixWriter, Target, Writer
+from hsr_cli.formats.zero_tail import refuse_zero_tail
 from hsr_cli.io.folder import MANIFEST, files_in
 from hsr_cli.options import ReadOptions
 
@@ -61,6 +62,7 @@ def read(name: str, folder: Path, options: ReadOptions) -> Embedding:
     from hsr_cli.formats.tokens import Tokens
 
     table, tensors = _tensors(name, folder / place / _TENSORS)
+    refuse_zero_tail(name, tensors[table])
     length = config.get("max_length", _DEFAULT_LENGTH)
     is_model2vec = table == _TABLES[0]
     tokens = Tokens(

@@ -1,6 +1,7 @@
 """Lists that are taken exactly: one key a line, or JSON."""
 
 import json
+import math
 import os
 import re
 from collections.abc import Iterable, Mapping
@@ -26,12 +27,37 @@ def read_keys(source: Words) -> list[bytes]:
 
 def read_vocab(source: Words | Mapping[str, int]) -> dict[int, bytes]:
     """The word of each row number. Blank lines and unused indices leave numbers out."""
-    name, found = "vocab", as_mapping(source)
     if isinstance(source, str | os.PathLike):
-        name, lines = os.fspath(source), sheets.read_lines(source)
-        if (found := parse_json(name, lines)) is None:
-            texts(name, filter(None, lines))
-            return {row: key_bytes(line) for row, line in enumerate(lines) if line}
+        return vocab_of_lines(os.fspath(source), sheets.read_lines(source))
+    return _numbered("vocab", as_mapping(source))
+
+
+def vocab_of_lines(name: str, lines: list[str]) -> dict[int, bytes]:
+    if (found := parse_json(name, lines)) is None:
+        texts(name, filter(None, lines))
+        return {row: key_bytes(line) for row, line in enumerate(lines) if line}
+    try:
+        return _numbered(name, _words_of_tokenizer(found))
+    except (LookupError, TypeError, ValueError) as error:
+        raise InputError(f"{name}: this tokenizer's words cannot be read ({error!r}).") from error
+
+
+def _words_of_tokenizer(saved: Any) -> Any:
+    """Of a tokenizer.json or Keras's to_json(). Other JSON is returned as it is."""
+    match saved:
+        case {"model": {"vocab": dict() | list() as vocab}}:
+            if isinstance(vocab, list):  # Unigram's, with scores
+                vocab = {token: row for row, (token, _) in enumerate(vocab)}
+            added = saved.get("added_tokens") or []
+            return vocab | {token["content"]: token["id"] for token in added}
+        case {"config": {"word_index": str(index)} as config}:
+            # Keras numbers every word, but never gives out a number of `num_words` or more.
+            end = config.get("num_words") or math.inf
+            return {word: row for word, row in dict(json.loads(index)).items() if row < end}
+    return saved
+
+
+def _numbered(name: str, found: Any) -> dict[int, bytes]:
     if isinstance(found, set | frozenset):
         raise InputError(f"{name}: a set has no order. Pass a list.")
     keys = list(map(key_bytes, texts(name, found)))
@@ -54,9 +80,13 @@ def as_mapping(given: Any) -> Any:
     return dict(given.items()) if is_series else given
 
 
+def starts_like_json(text: str) -> bool:
+    return bool(_JSON_START.match(text))
+
+
 def parse_json(name: str, lines: list[str]) -> Any:
     """The list or object that the file holds, or None if it does not start like one."""
-    if not _JSON_START.match(text := "\n".join(lines)):
+    if not starts_like_json(text := "\n".join(lines)):
         return None
     try:
         return json.loads(text)

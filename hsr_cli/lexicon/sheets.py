@@ -31,7 +31,10 @@ class Row(NamedTuple):
 def read_lines(path: FilePath) -> list[str]:
     name = os.fspath(path)
     with os_errors_as(InputError, name), open(path, "rb") as file:
-        data = file.read(MAX_LIST_BYTES + 1)
+        return lines_of(name, file.read(MAX_LIST_BYTES + 1))
+
+
+def lines_of(name: str, data: bytes) -> list[str]:
     if len(data) > MAX_LIST_BYTES:
         raise InputError(f"{name}: over {MAX_LIST_BYTES >> 20} MiB, the limit for a list or task.")
     text = "\0"
