@@ -30,7 +30,7 @@ class Totals:
         if not size or first_row in self._sizes:
             return
         with np.errstate(all="ignore"):
-            sums = np.ones(size, np.float32) @ block.values
+            sums = block.values.sum(axis=0)
         with self._lock:
             for row in {0, *range(size)[-_LAST_ROWS:]}:
                 self._outer[first_row + row] = block.keys[row], block.values[row].copy()

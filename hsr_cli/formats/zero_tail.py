@@ -29,7 +29,7 @@ class ZeroTail:
     def add(self, values: NDArray[Any]) -> None:
         for end in range(len(values), 0, -self._step):
             start = max(0, end - self._step)
-            if len(filled := values[start:end].any(axis=1).nonzero()[0]):
+            if len(filled := np.flatnonzero(values[start:end].any(axis=1))):
                 end = start + int(filled[-1]) + 1
                 latest = values[max(0, end - self._step) : end] == 0
                 self._is_zero = np.concatenate([self._is_zero, latest])[-self._step :]

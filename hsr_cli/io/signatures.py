@@ -5,9 +5,9 @@ import re
 from hsr_cli.errors import InputError
 from hsr_cli.io.compression import CODECS
 
-_AS_NPY = "save its matrix with np.save, and its words as text for --keys"
+_AS_NPY = "save its matrix with np.save and its words as text for --keys"
 _AS_CSV = "save it as CSV, with the words first and a column for each dimension"
-_TORCH = f"a PyTorch file; if you trust it, load it with torch, and {_AS_NPY}"
+_TORCH = f"a PyTorch file; if you trust it, load it with torch, then {_AS_NPY}"
 _FLORET = "whose rows are hashed subwords; use the .vec file of its words that floret saves too"
 
 # By a file's first bytes. A text's first key can be any word, so each has more than letters.
@@ -23,10 +23,10 @@ _FILES = {
     rb"\xd0\xcf\x11\xe0\xa1\xb1": f"an Excel or other Office file; {_AS_CSV}",
     rb"\x80[\x02-\x05](\x95[\0-\xff]{8})?\x8a\nl\xfc\x9cF\xf9 j\xa8P\x19": _TORCH,
     rb"(?s)\x80[\x02-\x05].*joblib\.numpy_pickle": (
-        f"a joblib file; if you trust it, load it with joblib, and {_AS_NPY}"
+        f"a joblib file; if you trust it, load it with joblib, then {_AS_NPY}"
     ),
     rb"(?s)x[\x01^\x9c].{0,400}[\x01-\x08]": (
-        f"a zlib stream, as joblib compresses; if you trust it, load it with joblib, and {_AS_NPY}"
+        f"a zlib stream, as joblib compresses; if you trust it, load it with joblib, then {_AS_NPY}"
     ),
     # fastText's magic, with a mode and a count of hashes among its arguments.
     rb"(?s)\xba\x16O/.{48}[\x01\x02]\0{3}[\x01-\x04]\0{3}": f"a floret model, {_FLORET}",
