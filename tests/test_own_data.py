@@ -233,7 +233,9 @@ def test_the_check_is_of_the_values_as_stored(sample, tmp_path):
 def test_a_table_is_checked_though_its_language_is_unclear(sample, tmp_path):
     """Its first rows are in three scripts."""
     letters = [chr(script + n) for script in (0x3B1, 0x430, 0x10D0) for n in range(20)]
-    strange = [letters[n % 60] * (1 + n // 200 + n % 3) + letters[n // 60] for n in range(1000)]
+    strange = [
+        letters[23 * n % 60] * (1 + n // 200 + n % 3) + letters[n // 60] for n in range(1000)
+    ]
     keys = [*map(str.encode, strange), *sample[0]]
     source = save(tmp_path / "in", binary(keys, np.vstack([sample[1][::-1][:1000], sample[1]])))
     summary = hsr_json("denoise", source, "-o", "out", "--method", "hsr")
