@@ -73,7 +73,10 @@ def as_int8(values: Vectors) -> tuple[NDArray[np.int8], Vectors]:
     scales = largest / np.float32(_LARGEST_INT8)
     # A scale below float32's normal range is coarse, or zero.
     scales = np.maximum(scales, np.minimum(largest, np.finfo(np.float32).tiny))
-    whole = values / np.where(scales, scales, 1)[:, None]
+    # Rows that came from int8 with no scale stay exactly as they are.
+    rows = np.flatnonzero((largest <= _LARGEST_INT8) & (largest % 1 == 0))
+    scales[rows[(values[rows] % 1 == 0).all(axis=1)]] = 1
+    whole = values / scales[:, None]
     return np.rint(whole, out=whole).astype(np.int8), scales
 
 

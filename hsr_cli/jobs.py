@@ -97,6 +97,7 @@ class Job:
         return Summary(
             input=source.name,
             output=self.output,
+            files=delivered.files or [self.output],
             format=source.format.name,
             output_format=delivered.format,
             rows=source.rows or 0,

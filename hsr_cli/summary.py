@@ -34,6 +34,7 @@ class Summary:
 
     input: str
     output: str
+    files: list[str]  # every file or folder written, the output first
     format: str
     output_format: str
     rows: int

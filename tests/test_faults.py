@@ -232,3 +232,53 @@ def test_an_interrupted_run_leaves_nothing(tmp_path):
     run = subprocess.run(command, capture_output=True, text=True)
     assert run.returncode in (-signal.SIGINT, 128 + signal.SIGINT)
     assert (run.stderr, os.listdir()) == ("Stopped by SIGINT.\n", [])
+
+
+@pytest.mark.parametrize("names", [("p.npy", "p.npy.gz"), ("p.npy.gz", "p.npy")])
+def test_another_matrix_keeps_its_keys(small, small_file, tmp_path, names):
+    hsr("convert", small_file, "-o", names[0])
+    for rows in slice(None, None, -1), slice(-1):
+        other = save(tmp_path / "other", glove(small[0][rows], small[1][rows]))
+        assert f"words of {names[0]}" in refusal("convert", other, "-o", names[1])
+    hsr("convert", small_file, "-o", names[1])
+    for name in names:
+        assert hsr("convert", name, "-o", "-", "--to", "binary").stdout == binary(*small)
+
+
+def test_the_summary_names_every_file(small_file):
+    run = hsr("denoise", small_file, "-o", "p.npy", "--save-model", "m.npz")
+    assert "p.npy + m.npz + p.keys.txt: " in run.stderr
+    assert hsr_cli.denoise_file(small_file, "p.npy").files == ["p.npy", "p.keys.txt"]
+
+
+@posix_only
+def test_two_outputs_never_share_a_stream(small_file):
+    os.symlink("/dev/stdout", "link")
+    for options, status in [
+        (["-o", "-", "--save-model", "-"], 1),
+        (["-o", "link", "--save-model", "/dev/fd/1"], 1),
+        (["-o", "link", "--json"], 2),
+        (["-o", "/dev/stderr"], 2),
+        (["-o", os.devnull, "--save-model", os.devnull], 0),
+    ]:
+        assert hsr("denoise", small_file, *options, status=status, cwd=".").stdout == b""
+
+
+@pytest.mark.skipif(not hasattr(os, "setxattr"), reason="needs extended attributes")
+def test_an_extended_attribute_set_during_a_run_stops_nothing(small_file):
+    def tag(*_):
+        os.setxattr(small_file, "user.tag", b"red")
+
+    job = Job(str(small_file), "out", ReadOptions(), tag)
+    assert job.denoise("hsr", FitOptions(), WriteOptions()).rows == 300
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "ascii"])
+@posix_only
+def test_control_codes_in_names_are_shown_as_text(small_file, encoding):
+    name = small_file.rename("a\x1b]0;b\x07\x9b\rc")
+    env = os.environ | {"PYTHONIOENCODING": encoding}
+    shown = r"a\x1b]0;b\x07\x9b\rc"
+    assert shown in hsr("info", name, env=env).stdout.decode()
+    assert shown in hsr("convert", name, "-o", "out", env=env).stderr
+    assert shown in refusal("info", f"{name}.absent", env=env)

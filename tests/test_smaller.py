@@ -137,7 +137,8 @@ def test_a_packed_matrix_and_keys_elsewhere(small, small_file, tmp_path):
     found = hsr("denoise", "-", "--keys", "out.keys.txt", "-o", "-", "--to", "glove", **piped)
     assert found.stdout == hsr("denoise", small_file, "-o", "-").stdout
     assert "has its own" in hsr("info", small_file, "--keys", "out.keys.txt", status=2).stderr
-    assert "is also an input" in refusal("convert", "out.npy.gz", "-o", "out.npy")
+    assert hsr_cli.denoise_file("out.npy.gz", "out.npy").files == ["out.npy"]
+    assert Path("out.keys.txt").read_bytes().splitlines() == small[0]
 
 
 @pytest.mark.parametrize("count", [299, 301])

@@ -3,6 +3,8 @@
 import json
 import os
 import shutil
+import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -71,6 +73,10 @@ def make(sample):
     return make
 
 
+def json_in(*path):
+    return json.loads(Path(*path).read_bytes())
+
+
 def rows_of(path):
     model = StaticModel.from_pretrained(path)
     table = model.embedding if model.token_mapping is None else model.embedding[model.token_mapping]
@@ -93,10 +99,12 @@ def test_whole_words_predict_and_the_settings_stay(make, sample, kind):
     ]
     assert worst_error(found[content], paper_residual(stop, table[content], 9)) < 1e-4
     assert np.linalg.norm(found[0]) < 0.2 * np.linalg.norm(table[0])
-    for name in "tokenizer.json", "modules.json", "config.json":
-        assert json.loads(Path("out", name).read_bytes()) == json.loads(
-            Path("in", name).read_bytes()
-        )
+    for name in "tokenizer.json", "modules.json":
+        assert json_in("out", name) == json_in("in", name)
+    config = json_in("out", "config.json")
+    (record,) = config.pop("hsr")
+    assert (record["method"], record["settings"]["alpha"]) == ("hsr", 9)
+    assert config == json_in("in", "config.json")
 
 
 @pytest.mark.parametrize("method", ["hsr", "hsr-plus", "abtt", "zipf"])
@@ -198,6 +206,7 @@ def test_an_encoder_for_a_script_without_spaces(sample, tmp_path):
         ("modules.json", '[{"type": "sentence_transformers.models.Dense"}]', "trained head"),
         ("head.safetensors", "", "trained head"),
         ("model.safetensors", "cut", "damaged"),
+        ("model.safetensors", "version https://git-lfs.github.com/spec/v1", "git lfs pull"),
         ("tokenizer.json", "{}", "tokenizer cannot be read"),
         ("tokenizer.json", tokenizer_of("WordPiece", ["a"]).to_str(), "do not fit the 4 tokens"),
         ("config.json", "[", "not JSON"),
@@ -245,3 +254,76 @@ def test_only_an_empty_folder_or_our_own_is_replaced(make):
         assert cause in refusal("denoise", "models/in", "-o", output)
     assert sorted(os.listdir()) == ["file", "models", "out", "theirs"]
     assert Path("out/notes.txt").read_text() == "mine"
+
+
+def test_only_what_the_model_needs_is_copied_and_the_card_names_the_method(make):
+    make()
+    Path("in/private").mkdir()
+    for name in "keys.json", "private/config.json", "license_key.txt", "LICENSE":
+        save(Path("in", name), "{}")
+    save(Path("in/README.md"), "---\nlicense: mit\n---\n# Mine\n")
+    assert "keys.json" in hsr("denoise", "in", "-o", "out", "--method", "cn").stderr
+    needed = ".hsr.json LICENSE README.md config.json model.safetensors modules.json tokenizer.json"
+    assert sorted(os.listdir("out")) == needed.split()
+    card = Path("out/README.md").read_text()
+    assert card.startswith("---\nlicense: mit\n---\n") and card.index("`cn`") < card.index("# Mine")
+
+
+def test_a_file_managers_litter_stops_nothing_and_a_folder_is_not_compressed(make):
+    make()
+    os.mkdir("out")
+    for _ in range(2):
+        for name in ".DS_Store", "._config.json", "Thumbs.db":
+            save(Path("out", name), "litter")
+        hsr("convert", "in", "-o", "out")
+    assert "cannot be compressed" in hsr("convert", "in", "-o", "v.gz", status=2).stderr
+    assert sorted(os.listdir()) == ["in", "out"]
+
+
+def test_bfloat16_is_read_as_float32(make):
+    bits = np.float32(make()).view(np.uint32)
+    halves = (bits >> 16).astype("<u2")
+    entry = {"dtype": "BF16", "shape": halves.shape, "data_offsets": [0, halves.nbytes]}
+    text = json.dumps({"embeddings": entry}).encode()
+    save(Path("in/model.safetensors"), len(text).to_bytes(8, "little") + text + halves.tobytes())
+    hsr("convert", "in", "-o", "out")
+    assert np.array_equal(rows_of("out")[1].view(np.uint32), bits & 0xFFFF0000)
+
+
+def test_word_embeddings_are_a_plain_table_and_by_default_become_a_static_model(small):
+    (place := Path("in/0_WordEmbeddings")).mkdir(parents=True)
+    words = [key.decode() for key in small[0]]
+    save(place / "wordembedding_config.json", "{}")
+    save(place / "whitespacetokenizer_config.json", json.dumps({"vocab": words}))
+    save_file({"emb_layer.weight": np.ascontiguousarray(small[1])}, place / "model.safetensors")
+    hsr("convert", "in", "-o", "out.bin")
+    assert Path("out.bin").read_bytes() == binary(*small)
+    assert "to static model" in hsr("convert", "in", "-o", "out").stderr
+    assert np.array_equal(rows_of("out")[1][:-1], small[1])
+
+
+def test_int8_without_scales_is_converted_exactly(make):
+    make(dtype="int8")
+    hsr("convert", "in", "-o", "out")
+    assert np.array_equal(rows_of("out")[1], rows_of("in")[1])
+
+
+@posix_only
+def test_a_thread_cannot_remake_a_folder_that_a_signal_has_removed():
+    """The pause before the end gives the thread time to write again."""
+    script = """if True:
+        import signal, threading, time
+        from hsr_cli.cli import exits
+        from hsr_cli.io.folder import OutputFolder
+        def write():
+            while True:
+                folder.write("part", b"x")
+        die_of = exits.die_of
+        exits.die_of = lambda number: (time.sleep(0.2), die_of(number))
+        exits.handle_signals()
+        folder = OutputFolder("out")
+        threading.Thread(target=write, daemon=True).start()
+        signal.raise_signal(signal.SIGTERM)
+    """
+    assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGTERM
+    assert os.listdir() == []

@@ -1,14 +1,11 @@
 """The `hsr` command. Each command imports its work when it runs, so that help appears at once."""
 
-import codecs
 import gc
 import os
-import sys
-from typing import Any
 
 import click
 
-from hsr_cli.cli import apply, compare, convert, denoise, evaluate, exits, fit, info
+from hsr_cli.cli import apply, compare, convert, denoise, evaluate, exits, fit, info, terminal
 from hsr_cli.version import __version__
 
 
@@ -36,21 +33,11 @@ def hsr() -> None:
     """
 
 
-def _in_ascii(error: Any) -> tuple[str, int]:
-    """For a console that cannot print a letter."""
-    letter = error.object[error.start]
-    spelled = {"→": "->", "α": "alpha", "…": "..."}.get(letter)
-    return spelled or letter.encode("ascii", "backslashreplace").decode(), error.start + 1
-
-
 def main() -> None:
     # Our threads fill the cores. Said before numpy loads, this saves starting BLAS's own.
     for library in "OPENBLAS_NUM", "MKL_NUM", "BLIS_NUM", "OMP_NUM", "VECLIB_MAXIMUM":
         os.environ[f"{library}_THREADS"] = "1"
-    codecs.register_error("hsr", _in_ascii)
-    for stream in sys.stdout, sys.stderr:
-        if hasattr(stream, "reconfigure"):  # Names and keys need not suit the locale.
-            stream.reconfigure(errors="hsr")
+    terminal.prepare_streams()
     exits.handle_signals()
     # Rows make no cycles, and searching the imported modules for some takes a tenth of a short run.
     gc.disable()

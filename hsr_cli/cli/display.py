@@ -47,7 +47,8 @@ def progress_bar(quiet: bool) -> Iterator[Progress | None]:
     def show(name: str, rows: int, share: float | None) -> None:
         nonlocal current
         ending = "{elapsed}" if share is None else "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
-        bar.bar_format = f"{name}: {rows:,} rows {ending}"
+        bar.bar_format = f"{{desc}}: {rows:,} rows {ending}"
+        bar.desc = name
         if name != current:
             current = name
             bar.reset()
@@ -70,6 +71,8 @@ def run_job(
 
     if given["as_json"]:
         refuse_standard_output("--json", given["output"], model)
+    else:
+        refuse_standard_error(given["output"], model)
     share_one_heap()
     with warm_up.alongside(), progress_bar(given["quiet"]) as progress:
         summary = work(Job(given["source"], given["output"], pick(ReadOptions, given), progress))
@@ -87,8 +90,21 @@ def facts(summary: Summary) -> dict[str, Any]:
 
 
 def refuse_standard_output(user: str, *paths: str | None) -> None:
-    if any(path in ("-", "/dev/stdout", "/dev/fd/1") for path in paths):
+    if _reaches(1, paths):
         raise OptionError(f"{user} prints to standard output, so a file cannot go there too.")
+    refuse_standard_error(*paths)
+
+
+def refuse_standard_error(*paths: str | None) -> None:
+    """Unless it is standard output too, as on a terminal."""
+    if any(_reaches(2, [path]) and not _reaches(1, [path]) for path in paths):
+        raise OptionError("messages go to standard error, so a file cannot go there too.")
+
+
+def _reaches(descriptor: int, paths: Iterable[str | None]) -> bool:
+    from hsr_cli.io.outputs import is_same_stream
+
+    return any(path and is_same_stream(path, descriptor) for path in paths)
 
 
 def sentence(summary: Summary) -> str:
@@ -118,7 +134,8 @@ def sentence(summary: Summary) -> str:
     if summary.escaped_keys:
         facts.append(f"an apostrophe before {counted(summary.escaped_keys, 'formula-like key')}")
     facts.append(f"{summary.seconds:.1f} s")
-    return "; ".join([f"{summary.input} → {summary.output}: {', '.join(facts)}", *summary.notes])
+    files = " + ".join(summary.files)
+    return "; ".join([f"{summary.input} → {files}: {', '.join(facts)}", *summary.notes])
 
 
 def _change(before: int, after: int | None) -> str:

@@ -1,8 +1,8 @@
 """The formats. Each is a module here and a line of FORMATS, and is named nowhere else.
 
 A module has `sniff(sample) -> bool`, `read(sample) -> Embedding` and `write(target) -> Writer`;
-without the last, its embeddings bring their own writer. A folder's module is given a `Path`
-and the options in place of the sample.
+without the last, its embeddings bring their own writer, or it is `written_as` another.
+A folder's module is given a `Path` and the options in place of the sample.
 This table imports none of them, so that help appears at once.
 """
 
@@ -27,6 +27,7 @@ class Format:
     insists_on_suffix: bool = False  # even where the input has it too
     holds_blanks: bool = False  # in keys, for any reader
     is_folder: bool = False
+    written_as: str | None = None  # for one that is only read: the output's, unless one is named
 
     @property
     def module(self) -> Any:
@@ -36,6 +37,14 @@ class Format:
 # In the order of sniffing. Of two with the same suffix, the input's own is taken, else the first.
 _TABLE = (
     Format("spacy", "spaCy pipeline", "spacy_pipeline", takes_any_table=False, is_folder=True),
+    Format(
+        "word-embeddings",
+        "WordEmbeddings model",
+        "word_embeddings",
+        takes_any_table=False,
+        is_folder=True,
+        written_as="static",
+    ),
     Format("static", "static model", "static", dtypes=DTYPES, is_folder=True),
     Format("fasttext", "fastText model", "fasttext", (".bin",), takes_any_table=False),
     Format("gensim", "gensim model", "gensim_models", takes_any_table=False),

@@ -5,6 +5,7 @@ import importlib.util
 import json
 import math
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,11 @@ from typing import Any
 from hsr_cli.errors import InputError, os_errors_as
 
 _FIRST_UNSUITED = {"tokenizers": 1}  # Another package may have brought it in.
+# Only capitals may go on, as in LICENSE-MIT: license_key.txt is no notice.
+_NOTICE = re.compile(
+    r"((?i:licen[cs]es?|notices?)|(LICEN[CS]E|NOTICE)[A-Z\d_.-]*)(\.(txt|md|rst))?"
+)
+_POINTER = b"version https://git-lfs"
 
 
 def find_folder(path: str) -> Path | None:
@@ -23,6 +29,15 @@ def find_folder(path: str) -> Path | None:
     package = importlib.util.find_spec(path)
     folder = Path(package.origin).parent if package and package.origin else None
     return folder if folder and (folder / "meta.json").is_file() else None
+
+
+def check_readable(path: Path) -> None:
+    """Before a library opens the file, since it would report these causes as damage."""
+    with os_errors_as(InputError, str(path)), path.open("rb") as file:
+        if file.read(len(_POINTER)) == _POINTER:
+            raise InputError(
+                f"{path}: this is a Git LFS pointer; fetch the file with `git lfs pull`."
+            )
 
 
 def read_json(path: Path, kind: type) -> Any:
@@ -39,7 +54,15 @@ def read_json(path: Path, kind: type) -> Any:
 
 def is_notice(name: str) -> bool:
     """Terms and credits go with any copy of the vectors."""
-    return name.upper().startswith(("LICENSE", "LICENCE", "NOTICE"))
+    return bool(_NOTICE.fullmatch(name))
+
+
+def with_record(config: dict[str, Any], record: dict[str, Any] | None) -> dict[str, Any]:
+    """A config lists under `hsr` each method that its vectors went through."""
+    if record is None:
+        return config
+    earlier = config.get("hsr")
+    return config | {"hsr": [*earlier, record] if isinstance(earlier, list) else [record]}
 
 
 def require_extra(extra: str, name: str, *modules: str) -> None:

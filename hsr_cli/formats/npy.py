@@ -1,10 +1,12 @@
 """NumPy's .npy: a header, then a matrix. Its keys lie beside it in NAME.keys.txt, one a line."""
 
 import codecs
+import glob
 import io
 import os
 import re
 from collections.abc import Iterator
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -13,7 +15,7 @@ import numpy as np
 from numpy.lib import format as npy_format
 
 from hsr_cli.block import Block, Bytes, Indices, Keys, bytes_of
-from hsr_cli.errors import InputError, OptionError, OutputError, counted, quoted
+from hsr_cli.errors import InputError, OptionError, OutputError, counted, os_errors_as, quoted
 from hsr_cli.formats.arrays import ArrayEmbedding, checked_block
 from hsr_cli.formats.cutting import StreamedEmbedding
 from hsr_cli.formats.embedding import Chunk, Embedding, Shape
@@ -224,7 +226,9 @@ class _Writer(StreamWriter):
     def __init__(self, target: Target) -> None:
         if target.output.is_stream:
             raise OptionError(f"{target.name}: .npy needs a file's name, for the keys beside it.")
-        self._keys = target.outputs.file(keys_path(target.name))
+        path = keys_path(target.name)
+        owner = _other_owner(target.name)
+        self._keys = _SharedKeys(path, owner) if owner else target.outputs.file(path)
         super().__init__(target, lambda block: bytes_of(block.values), header)
 
     def prepare(self, block: Block) -> Any:
@@ -238,6 +242,57 @@ class _Writer(StreamWriter):
     def add(self, prepared: Any) -> None:
         super().add(prepared[0])
         self._keys.write(prepared[1])
+
+    def finish(self, rows: int) -> None:
+        super().finish(rows)
+        if isinstance(self._keys, _SharedKeys):
+            self._keys.check_end()
+
+
+def _other_owner(path: str) -> str | None:
+    """Another matrix that has the same file of keys, as m.npy has beside m.npy.gz."""
+    keys = keys_path(path)
+    if not os.path.isfile(keys):
+        return None
+    for other in glob.glob(glob.escape(keys.removesuffix(".keys.txt")) + "*"):
+        if keys_path(other) != keys or not os.path.isfile(other):
+            continue
+        if os.path.exists(path) and os.path.samefile(path, other):
+            continue
+        with ExitStack() as closing, suppress(InputError):
+            stream = open_content(other, None, lambda _: True, closing).stream
+            if stream.head(len(npy_format.MAGIC_PREFIX)) == npy_format.MAGIC_PREFIX:
+                return other
+    return None
+
+
+class _SharedKeys:
+    """In place of an output, for another matrix's keys. They stay, so ours must be the same."""
+
+    def __init__(self, path: str, owner: str) -> None:
+        self.name = path
+        self._owner = owner
+        self._compared = 0
+
+    def write(self, lines: bytes) -> None:
+        if self._next(len(lines)) != lines:
+            raise self._differing()
+
+    def check_end(self) -> None:
+        if self._next(1):
+            raise self._differing()
+
+    def _next(self, size: int) -> bytes:
+        with os_errors_as(OutputError, self.name), open(self.name, "rb") as file:
+            file.seek(self._compared)
+            self._compared += size
+            return file.read(size)
+
+    def _differing(self) -> OutputError:
+        return OutputError(
+            f"{self.name}: it holds the words of {self._owner}, and this output's differ. "
+            "Use another name, or remove that matrix."
+        )
 
 
 def header(shape: Shape) -> bytes:

@@ -16,7 +16,7 @@ from hsr_cli.errors import InputError
 from hsr_cli.formats import npy
 from hsr_cli.formats.arrays import ArrayEmbedding, checked_block
 from hsr_cli.formats.embedding import Embedding, Shape
-from hsr_cli.formats.folders import is_notice, read_json, require_extra
+from hsr_cli.formats.folders import check_readable, is_notice, read_json, require_extra, with_record
 from hsr_cli.formats.vocabulary import Further, Vocabulary
 from hsr_cli.formats.writing import Target
 from hsr_cli.formats.zero_tail import refuse_zero_tail
@@ -25,7 +25,9 @@ from hsr_cli.lexicon.bundled import ranked_english, stop_words
 from hsr_cli.options import ReadOptions
 
 _CONFIG, _META, _VECTORS = "config.cfg", "meta.json", "vocab/vectors"
+_VOCAB = "vocab/key2row", "vocab/lookups.bin", "vocab/strings.json", "vocab/vectors.cfg"
 _CARRIED = (
+    "hsr",
     "lang",
     "name",
     "version",
@@ -41,7 +43,8 @@ _CARRIED = (
 def _pipeline_in(folder: Path) -> Path | None:
     """An installed package has its pipeline one folder down."""
     inner = (path.parent for path in folder.glob(f"*/{_CONFIG}") if (folder / _META).exists())
-    return next((place for place in [folder, *inner] if (place / _CONFIG).exists()), None)
+    places = (place for place in [folder, *inner] if (place / _CONFIG).exists())
+    return next((place for place in places if (place / "vocab").is_dir()), None)
 
 
 def sniff(folder: Path) -> bool:
@@ -55,6 +58,9 @@ def read(name: str, folder: Path, options: ReadOptions) -> Embedding:
             f"{name}: these are floret vectors: hashed subwords, with no words to fit on."
         )
     require_extra("spacy", name, "spacy")
+    for part in _CONFIG, _VECTORS, *_VOCAB:
+        if (folder / part).exists():
+            check_readable(folder / part)
     try:
         words = _SharedRows(name, folder)
     except (InputError, MemoryError):
@@ -150,6 +156,11 @@ class _SharedRows(Vocabulary):
         return nlp.tokenizer
 
 
+def _is_of_tokenizer(name: str) -> bool:
+    """It is one file, or for some languages a folder."""
+    return name.partition("/")[0] == "tokenizer" and "/." not in name
+
+
 class _Writer:
     def __init__(self, words: _SharedRows, target: Target) -> None:
         self._words, self._target, self._shape = (
@@ -177,10 +188,8 @@ class _Writer:
 
         words, folder = self._words, self._target.folder
         for name in files_in(words.folder):
-            if name != _VECTORS and (
-                is_notice(name) or name.partition("/")[0] in ("vocab", "tokenizer")
-            ):
-                folder.copy(words.folder, name)
+            if name in _VOCAB or is_notice(name) or _is_of_tokenizer(name):
+                folder.copy(words.folder / name, name)
         settings, config = words.config["nlp"], DEFAULT_CONFIG.copy()
         config["nlp"] |= {
             name: settings[name] for name in ("lang", "tokenizer") if name in settings
@@ -189,6 +198,7 @@ class _Writer:
         meta = read_json(words.folder / _META, dict)
         vectors = meta.get("vectors", {}) | {"width": self._shape[1]}
         carried = {name: meta[name] for name in _CARRIED if name in meta}
+        carried = with_record(carried, self._target.record)
         description = "A tokenizer and word vectors, written by hsr."
         folder.write_json(
             _META,

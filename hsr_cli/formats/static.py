@@ -3,111 +3,81 @@
 Token i's vector is `table[mapping[i]] * weights[i]`, where both of those are optional.
 """
 
-import json
-import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from hsr_cli.block import Block, Vectors, bytes_of
-from hsr_cli.errors import InputError, counted
+from hsr_cli.errors import InputError
 from hsr_cli.formats.arrays import ArrayEmbedding
-from hsr_cli.formats.embedding import Embedding, chunk_rows
-from hsr_cli.formats.folders import is_notice, read_json, require_extra
-from hsr_cli.formats.writing import MatrixWriter, Target, Writer
+from hsr_cli.formats.embedding import Embedding
+from hsr_cli.formats.folders import check_readable, read_json, require_extra
+from hsr_cli.formats.static_layout import (
+    CONFIG,
+    MODULE_KINDS,
+    MODULES,
+    ST_TABLE,
+    TABLE,
+    TOKENIZER,
+    Stored,
+    kind_of,
+    modules_in,
+    refuse_heads,
+)
+from hsr_cli.formats.static_writing import AlikeWriter, WordsWriter
+from hsr_cli.formats.tensors import SAVE_AGAIN, TENSORS, read_tensors, tensor_types
+from hsr_cli.formats.writing import Target, Writer
 from hsr_cli.formats.zero_tail import refuse_zero_tail
-from hsr_cli.io.folder import MANIFEST, files_in
 from hsr_cli.options import ReadOptions
 
-_TENSORS, _TOKENIZER, _CONFIG, _MODULES = (
-    "model.safetensors",
-    "tokenizer.json",
-    "config.json",
-    "modules.json",
-)
 _PLACES = "", "0_StaticEmbedding/"
-_TABLES = "embeddings", "embedding.weight"  # model2vec's name, and sentence-transformers'
-_HEADS = "head.safetensors", "pipeline.skops"
-_KNOWN_MODULES = "StaticEmbedding", "Normalize"
+_LAYER_COUNTS = {"num_hidden_layers", "n_layer", "n_layers", "num_layers"}
+_STORED_TYPES = "float16", "float32", "float64", "int8"  # those that model2vec writes
 _DEFAULT_LENGTH = 512  # tokens of a text, in model2vec
-_INT8 = 127
-
-
-@dataclass(frozen=True)
-class _Stored:
-    folder: Path
-    place: str
-    table: str
-    tensors: set[str]
 
 
 def sniff(folder: Path) -> bool:
-    names = _TOKENIZER, _TENSORS, _MODULES, "pytorch_model.bin"
+    names = TOKENIZER, TENSORS, MODULES, "pytorch_model.bin"
     return any((folder / place / name).exists() for place in _PLACES for name in names)
 
 
 def read(name: str, folder: Path, options: ReadOptions) -> Embedding:
-    place = next((place for place in _PLACES if (folder / place / _TENSORS).exists()), None)
-    config = read_json(folder / _CONFIG, dict)
-    _refuse_other_models(name, folder, config)
-    if place is None or not (folder / place / _TOKENIZER).exists():
-        raise InputError(
-            f"{name}: a static model needs {_TENSORS} and {_TOKENIZER}. If it has "
-            "pytorch_model.bin, load it in sentence-transformers and save it again."
-        )
+    place = next((place for place in _PLACES if (folder / place / TENSORS).exists()), None)
+    config = read_json(folder / CONFIG, dict)
+    if "Transformer" in map(kind_of, modules_in(folder)) or config.keys() & _LAYER_COUNTS:
+        raise _transformer(name)
+    refuse_heads(name, folder, MODULE_KINDS)
+    if place is None or not (folder / place / TOKENIZER).exists():
+        raise InputError(f"{name}: a static model needs {TENSORS} and {TOKENIZER}. {SAVE_AGAIN}")
     require_extra("static", name, "tokenizers", "safetensors")
     from hsr_cli.formats.tokens import Tokens
 
-    table, tensors = _tensors(name, folder / place / _TENSORS)
+    table = _table_name(name, set(tensor_types(folder / place / TENSORS)))
+    tensors = read_tensors(folder / place / TENSORS)
     refuse_zero_tail(name, tensors[table])
     length = config.get("max_length", _DEFAULT_LENGTH)
-    is_model2vec = table == _TABLES[0]
+    check_readable(folder / place / TOKENIZER)
     tokens = Tokens(
-        folder / place / _TOKENIZER,
+        folder / place / TOKENIZER,
         length if isinstance(length, int) and length > 0 else None,
-        drops_unknown=is_model2vec,
+        drops_unknown=table == TABLE,
     )
     values = _token_rows(
         name, tensors[table], tensors.get("mapping"), tensors.get("weights"), len(tokens.keys)
     )
     embedding = ArrayEmbedding(name, tokens.keys, values, options.limit)
-    embedding.vocabulary, embedding.shape = (
-        tokens,
-        replace(embedding.shape, dtype=tensors[table].dtype.name),
-    )
-    embedding.write_alike = partial(_AlikeWriter, _Stored(folder, place, table, set(tensors)))
+    embedding.vocabulary = tokens
+    if tensors[table].dtype.name in _STORED_TYPES:
+        embedding.shape = replace(embedding.shape, dtype=tensors[table].dtype.name)
+    embedding.write_alike = partial(AlikeWriter, Stored(folder, place, table, "mapping" in tensors))
     return embedding
 
 
 def write(target: Target) -> Writer:
     require_extra("static", target.name, "tokenizers", "safetensors")
-    return _WordsWriter(target)
-
-
-def _refuse_other_models(name: str, folder: Path, config: dict[str, Any]) -> None:
-    kinds = [
-        str(module.get("type")).rpartition(".")[2]
-        for module in read_json(folder / _MODULES, list)
-        if isinstance(module, dict)
-    ]
-    if "Transformer" in kinds or config.keys() & {
-        "num_hidden_layers",
-        "n_layer",
-        "n_layers",
-        "num_layers",
-    }:
-        raise _transformer(name)
-    heads = [kind for kind in kinds if kind not in _KNOWN_MODULES] + [
-        head for head in _HEADS if (folder / head).exists()
-    ]
-    if heads:
-        raise InputError(
-            f"{name}: this model has a trained head ({heads[0]}), which was fitted to its vectors "
-            "as they are, so its predictions would change."
-        )
+    return WordsWriter(target)
 
 
 def _transformer(name: str) -> InputError:
@@ -117,22 +87,10 @@ def _transformer(name: str) -> InputError:
     )
 
 
-def _tensors(name: str, path: Path) -> tuple[str, dict[str, Any]]:
-    """The table's name, and all of them."""
-    from safetensors import safe_open
-
-    try:
-        with safe_open(path, "numpy") as file:
-            names = set(file.keys())
-            table = next((table for table in _TABLES if table in names), None)
-            if table and names <= {table, "weights", "mapping"}:
-                return table, {each: file.get_tensor(each) for each in names}
-    except MemoryError:
-        raise
-    except Exception as error:  # safetensors has its own class, and numpy lacks some of its types.
-        raise InputError(
-            f"{path}: it is damaged, or has a type that numpy lacks ({error})."
-        ) from error
+def _table_name(name: str, names: set[str]) -> str:
+    table = next((table for table in (TABLE, ST_TABLE) if table in names), None)
+    if table and names <= {table, "weights", "mapping"}:
+        return table
     if "embeddings.indices" in names:
         raise InputError(f"{name}: this is a sparse model, and denoising would make it dense.")
     if table:
@@ -152,128 +110,3 @@ def _token_rows(name: str, table: Any, mapping: Any, weights: Any, tokens: int) 
     if not fits or len(table) != tokens:
         raise InputError(f"{name}: its tensors do not fit the {tokens} tokens of its tokenizer.")
     return table if weights is None else table * weights.astype(np.float32)[:, None]
-
-
-def _header(**tensors: tuple[str, tuple[int, ...]]) -> bytes:
-    """For tensors of these types and shapes, whose values follow in the same order.
-
-    The library would need them whole, and copy them twice.
-    """
-    entries, end = {}, 0
-    for name, (type_name, shape) in tensors.items():
-        dtype = np.dtype(type_name)
-        start, end = end, end + dtype.itemsize * math.prod(shape)
-        code = f"{dtype.kind.upper()}{8 * dtype.itemsize}"
-        entries[name] = {"dtype": code, "shape": shape, "data_offsets": [start, end]}
-    text = json.dumps(entries).encode()
-    text += b" " * (-len(text) % 8)
-    return len(text).to_bytes(8, "little") + text
-
-
-class _AlikeWriter:
-    """Each token gets a row of its own, with its weight in it."""
-
-    def __init__(self, stored: _Stored, target: Target) -> None:
-        self._stored, self._target = stored, target
-        self._write = partial(target.folder.write, stored.place + _TENSORS)
-        self._held = None
-        if np.dtype(target.shape.dtype).kind == "f":
-            shape = target.shape.rows or 0, target.shape.dims
-            self._write(_header(**{stored.table: (target.shape.dtype, shape)}))
-        else:
-            self._held = MatrixWriter(target, "float32")
-
-    def prepare(self, block: Block) -> Block:
-        return block
-
-    def add(self, prepared: Block) -> None:
-        if self._held:
-            self._held.add(prepared)
-        else:
-            self._write(bytes_of(prepared.values))
-
-    def _write_whole_numbers(self, values: Vectors) -> None:
-        """As model2vec does it, unless there are weights to scale each row."""
-        has_weights, table = "weights" in self._stored.tensors, self._stored.table
-        scales = np.abs(values).max(axis=1 if has_weights else None, keepdims=True) / _INT8
-        tensors = {}
-        if table == _TABLES[0]:  # sentence-transformers loads whole numbers only so.
-            tensors["weights"] = np.broadcast_to(scales[:, 0], len(values))
-        tensors[table] = np.rint(values / np.where(scales, scales, 1)).astype(np.int8)
-        self._write(_header(**{name: (t.dtype.name, t.shape) for name, t in tensors.items()}))
-        for tensor in tensors.values():
-            self._write(bytes_of(tensor))
-
-    def finish(self, rows: int) -> None:
-        stored, target, folder = self._stored, self._target, self._target.folder
-        if self._held:
-            self._write_whole_numbers(self._held.values)
-        names = set(files_in(stored.folder)) - {stored.place + _TENSORS, MANIFEST}
-        names = {name for name in names if not name.startswith(".")}
-        copied = {name for name in names if _is_setting(name)}
-        config = read_json(stored.folder / _CONFIG, dict)
-        for name in sorted(copied - {_CONFIG} if config else copied):
-            folder.copy(stored.folder, name)
-        if config:
-            config.pop("vocabulary_quantization", None)
-            changed = {
-                "hidden_dim": target.shape.dims,
-                "embedding_dtype": "int8" if self._held else target.shape.dtype,
-            }
-            folder.write_json(
-                _CONFIG, config | {key: changed[key] for key in changed if key in config}
-            )
-        if "mapping" in stored.tensors:
-            target.notes.append("tokens that shared a row now have their own")
-        if left_out := sorted(names - copied):
-            target.notes.append(
-                f"left out: {', '.join(left_out[:5])}" + ", …" * (len(left_out) > 5)
-            )
-
-
-def _is_setting(name: str) -> bool:
-    """Any other file, such as an ONNX export, may hold the old vectors."""
-    return (
-        name == "README.md"
-        or is_notice(name)
-        or name.endswith((".json", "vocab.txt", "merges.txt"))
-    )
-
-
-class _WordsWriter(MatrixWriter):
-    """model2vec's layout, which sentence-transformers reads too."""
-
-    def __init__(self, target: Target) -> None:
-        super().__init__(target, target.shape.dtype)
-        self._target, self._words = target, list[str]()
-
-    def add(self, prepared: Block) -> None:
-        super().add(prepared)
-        self._words += (key.decode(errors="replace") for key in prepared.keys.to_list())
-
-    def finish(self, rows: int) -> None:
-        from hsr_cli.formats.word_tokenizer import word_tokenizer
-
-        tokenizer, token_rows = word_tokenizer(self._words)
-        folder, shape = self._target.folder, self._target.shape
-        size, step = (len(token_rows) + 1, shape.dims), chunk_rows(shape.dims)
-        folder.write(_TENSORS, _header(**{_TABLES[0]: (shape.dtype, size)}))
-        for start in range(0, len(token_rows), step):
-            folder.write(_TENSORS, bytes_of(self.values[token_rows[start : start + step]]))
-        unknown = np.zeros(shape.dims, shape.dtype)
-        if unknown.dtype == np.float16:  # In half precision, PyTorch normalises zeros to NaN.
-            unknown[0] = np.finfo(np.float16).tiny
-        folder.write(_TENSORS, bytes_of(unknown))
-        folder.write(_TOKENIZER, tokenizer.to_str().encode())
-        config = {"model_type": "model2vec", "architectures": ["StaticModel"], "normalize": True}
-        folder.write_json(
-            _CONFIG,
-            config | {"hidden_dim": shape.dims, "embedding_dtype": shape.dtype, "max_length": None},
-        )
-        modules = [
-            {"idx": n, "name": str(n), "path": path, "type": f"sentence_transformers.models.{kind}"}
-            for n, (path, kind) in enumerate(zip([".", "1_Normalize"], _KNOWN_MODULES, strict=True))
-        ]
-        folder.write_json(_MODULES, modules)
-        if unused := rows - len(set(token_rows)):
-            self._target.notes.append(f"left out: {counted(unused, 'key')} that no token can have")

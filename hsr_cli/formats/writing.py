@@ -52,6 +52,7 @@ class Target(Passage):
     counts: Counter[str]  # for the summary
 
     notes: list[str]  # for the summary too
+    record: dict[str, Any] | None  # of the method, for a format that has room for it
 
     @property
     def name(self) -> str:
@@ -118,7 +119,7 @@ def output_format(source: Embedding, named: list[Format], own_suffix: str | None
         return next(format for format in named if format.takes_any_table)
     if source.why_not_alike:
         raise OptionError(f"{source.name}: {source.why_not_alike}. Add --to kv, or another format.")
-    return source.format
+    return FORMATS[source.format.written_as or source.format.name]
 
 
 def open_writer(format: Format, target: Target) -> Writer:

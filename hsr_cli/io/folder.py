@@ -2,13 +2,21 @@
 
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 
-from hsr_cli.errors import InputError, OutputError, os_errors_as
-from hsr_cli.io.staging import Staged
+from hsr_cli.errors import InputError, OptionError, OutputError, os_errors_as
+from hsr_cli.io.compression import codec_of_name
+from hsr_cli.io.staging import Staged, adding_files
 
 MANIFEST = ".hsr.json"
+# What the file managers of macOS, Windows and KDE leave in a folder that they show.
+_LITTER = re.compile(r"(?i)\.DS_Store|\._.+|\.localized|Icon\r|Thumbs\.db|desktop\.ini|\.directory")
+
+
+def _without_litter(names: list[str]) -> list[str]:
+    return [name for name in names if not _LITTER.fullmatch(name)]
 
 
 def files_in(folder: Path) -> list[str]:
@@ -17,7 +25,9 @@ def files_in(folder: Path) -> list[str]:
     for parent, folders, names in os.walk(folder, followlinks=True):
         seen.add(os.path.realpath(parent))
         folders[:] = [n for n in folders if os.path.realpath(os.path.join(parent, n)) not in seen]
-        found += [Path(parent, name).relative_to(folder).as_posix() for name in names]
+        found += [
+            Path(parent, name).relative_to(folder).as_posix() for name in _without_litter(names)
+        ]
     return sorted(found)
 
 
@@ -35,6 +45,11 @@ def _checksum(path: Path) -> int:
 class OutputFolder(Staged):
     def __init__(self, path: str) -> None:
         super().__init__(path, path)
+        if codec := codec_of_name(path):
+            raise OptionError(
+                f"{path}: this output is a folder, which cannot be compressed. Drop "
+                f"{codec.suffix}, or write a plain table, such as NAME.vec{codec.suffix}."
+            )
         with self.errors():
             self._refuse_others_files()
             os.mkdir(temporary := self._hidden_name())
@@ -44,7 +59,7 @@ class OutputFolder(Staged):
         target = Path(self._target)
         if self.name == "-" or (target.exists() and not target.is_dir()):
             raise OutputError(f"{self.name}: this output is a folder. Use another name.")
-        if not target.exists() or not os.listdir(target):
+        if not target.exists() or not _without_litter(os.listdir(target)):
             return
         try:
             ours = dict(json.loads((target / MANIFEST).read_bytes())["crc32"])
@@ -53,29 +68,29 @@ class OutputFolder(Staged):
                 (n for n in names if n not in ours or ours[n] != _checksum(target / n)), None
             )
         except (OSError, ValueError, LookupError, TypeError):
-            other = min(os.listdir(target))
+            other = min(_without_litter(os.listdir(target)))
         if other:
             raise OutputError(
                 f"{self.name}: this folder holds files that hsr did not write, such as {other}. "
                 "Use another name, or remove it."
             )
 
-    def _place_of(self, name: str) -> Path:
+    def write(self, name: str, data: bytes | memoryview, at: int | None = None) -> None:
+        """After anything that is in that file already, or else over its bytes from `at`."""
         path = Path(self._temporary, name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        return path
-
-    def write(self, name: str, data: bytes | memoryview) -> None:
-        """After anything that is in that file already."""
-        with self.errors(), self._place_of(name).open("ab") as file:
-            file.write(data)
+        with self.errors(), adding_files:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("ab" if at is None else "r+b") as file:
+                if at is not None:
+                    file.seek(at)
+                file.write(data)
 
     def write_json(self, name: str, data: object) -> None:
         self.write(name, json.dumps(data, indent=2).encode())
 
     def copy(self, source: Path, name: str) -> None:
-        with os_errors_as(InputError, str(source / name)):
-            data = (source / name).read_bytes()
+        with os_errors_as(InputError, str(source)):
+            data = source.read_bytes()
         self.write(name, data)
 
     def seal(self) -> None:

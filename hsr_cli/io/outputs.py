@@ -19,13 +19,13 @@ class Outputs:
     """
 
     def __init__(self, inputs: Iterable[str]) -> None:
-        self._inputs, self._paths = list(inputs), list[str]()
+        self._inputs, self.paths = list(inputs), list[str]()
         self._outputs: list[Staged] = []
 
     def protect(self, inputs: Iterable[str]) -> None:
         """For those that are only known once the main input is open."""
         self._inputs += (inputs := list(inputs))
-        for path in self._paths:
+        for path in self.paths:
             _refuse_overlap(path, inputs, "an input", 0)
 
     def file(self, path: str) -> Output:
@@ -40,8 +40,10 @@ class Outputs:
 
     def _claim(self, path: str) -> None:
         _refuse_overlap(path, self._inputs, "an input", 0)
-        _refuse_overlap(path, self._paths, "another output", 1)
-        self._paths.append(path)
+        if any(is_same_stream(path, other) for other in self.paths):
+            raise OutputError(f"{path}: this output is also another output. Use another name.")
+        _refuse_overlap(path, self.paths, "another output", 1)
+        self.paths.append(path)
 
     def __enter__(self) -> "Outputs":
         return self
@@ -63,6 +65,17 @@ class Outputs:
             for output in reversed(waiting):
                 output.rename(undoing, is_last=output is waiting[0])
             undoing.pop_all()
+
+
+def is_same_stream(path: str, other: str | int) -> bool:
+    """Whether bytes sent to both would mix, by whatever names or descriptors."""
+    try:
+        first, second = (os.stat(1 if each == "-" else each) for each in (path, other))
+        if not first.st_ino:  # Windows gives pipes and devices no number.
+            return path == ("-" if other == 1 else other)
+        return os.path.samestat(first, second) and not os.path.samestat(first, os.stat(os.devnull))
+    except OSError:
+        return False
 
 
 def _refuse_overlap(path: str, others: list[str], use: str, standard: int) -> None:

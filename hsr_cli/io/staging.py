@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from io import FileIO
@@ -12,6 +13,8 @@ from hsr_cli.system import prepare_removal
 _unfinished: dict[str, FileIO | None] = {}
 _renaming: list[object] = []
 _deferred: list[Callable[[], None]] = []
+# Held while a folder gains a file. It is re-entrant because a signal may interrupt its holder.
+adding_files = threading.RLock()
 
 
 def abandon(then: Callable[[], None]) -> None:
@@ -19,9 +22,10 @@ def abandon(then: Callable[[], None]) -> None:
     if _renaming:
         _deferred.append(then)
         return
-    for path in list(_unfinished):
-        remove(path)
-    then()
+    with adding_files:  # Other threads run on, and would make a removed folder again.
+        for path in list(_unfinished):
+            remove(path)
+        then()
 
 
 @contextmanager

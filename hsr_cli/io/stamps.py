@@ -1,17 +1,23 @@
 """Notice an input that is rewritten during the run, which would give a mixture of two files."""
 
 import os
+import zlib
 from contextlib import ExitStack
-from dataclasses import dataclass
 
-from hsr_cli.errors import InputError
+from hsr_cli.errors import InputError, os_errors_as
+from hsr_cli.system import IS_WINDOWS
+
+# Enough to tell one table from another, and too little to slow a run.
+_SPOTS = 16
+_SPOT_BYTES = 1 << 14
 
 
-@dataclass(frozen=True)
 class Stamp:
-    name: str
-    descriptor: int
-    before: os.stat_result
+    def __init__(self, name: str, descriptor: int, before: os.stat_result) -> None:
+        self._name = name
+        self._descriptor = descriptor
+        self._before = before
+        self._spots = self._read_spots()
 
     @classmethod
     def of_path(cls, path: str, closing: ExitStack) -> "Stamp":
@@ -20,15 +26,19 @@ class Stamp:
         return cls(path, descriptor, os.fstat(descriptor))
 
     def check(self) -> None:
-        before, now = self.before, os.fstat(self.descriptor)
+        before, now = self._before, os.fstat(self._descriptor)
         is_written = (now.st_size, now.st_mtime_ns) != (before.st_size, before.st_mtime_ns)
         # A writer can put the time of writing back, but not the time of the last change. That
-        # one also moves with a new mode, owner, link or name, which do no harm.
-        is_masked = now.st_ctime_ns != before.st_ctime_ns and self._only_content_can_differ(now)
+        # one also moves with a new mode, name or extended attribute, so the content decides.
+        is_masked = now.st_ctime_ns != before.st_ctime_ns and self._read_spots() != self._spots
         if is_written or is_masked:
-            raise InputError(f"{self.name}: the file changed while it was being read.")
+            raise InputError(f"{self._name}: the file changed while it was being read.")
 
-    def _only_content_can_differ(self, now: os.stat_result) -> bool:
-        fields = "st_mode", "st_nlink", "st_uid", "st_gid"
-        is_in_place = os.path.exists(self.name) and os.path.samestat(os.stat(self.name), now)
-        return is_in_place and all(getattr(now, f) == getattr(self.before, f) for f in fields)
+    def _read_spots(self) -> list[int]:
+        """Checksums of evenly spaced parts, from the first byte to the last."""
+        if IS_WINDOWS:  # It keeps no time of the last change.
+            return []
+        last = max(0, self._before.st_size - _SPOT_BYTES)
+        starts = sorted({last * spot // (_SPOTS - 1) for spot in range(_SPOTS)})
+        with os_errors_as(InputError, self._name):
+            return [zlib.crc32(os.pread(self._descriptor, _SPOT_BYTES, at)) for at in starts]

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -29,6 +30,7 @@ from hsr_cli.pipeline.rewriting import Rewriting, block_after, linear_for, shape
 from hsr_cli.pipeline.selection import ABSENT, Selection
 from hsr_cli.pipeline.steps import Cast, EscapeBlanks, Step, steps_of
 from hsr_cli.transform import Transform
+from hsr_cli.version import __version__
 
 
 @dataclass
@@ -39,6 +41,7 @@ class Delivered:
     missing: list[str] = field(default_factory=list)  # of --vocab
     counts: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)  # all of the run's outputs
 
 
 class Delivery:
@@ -93,6 +96,7 @@ class Delivery:
                 self._outputs,
                 done.counts,
                 done.notes,
+                _record(transform),
             )
             writer = open_writer(format, Target(source, shape, linear, reader.each_part, *place))
             is_escaped = source.vocabulary.tokenize and not (
@@ -127,6 +131,7 @@ class Delivery:
                 f"blanks in {counted(len(escaping.escaped), 'key')} written as in \\x0a"
             )
         done.shape = replace(done.shape, rows=rows)
+        done.files = self._outputs.paths
         return done
 
     def _expected_rows(self, reader: Reader, format: Format, transform: Transform | None) -> int:
@@ -140,6 +145,12 @@ class Delivery:
             if is_risky or not (rows or is_mended):
                 return reader.scan("counting", [], will_reread=True)
         return rows
+
+
+def _record(transform: Transform | None) -> dict[str, Any] | None:
+    if transform is None:
+        return None
+    return {"version": __version__, "method": transform.method, "settings": transform.settings}
 
 
 def _add_further(

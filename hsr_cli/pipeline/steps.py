@@ -63,7 +63,7 @@ class Cast:
         return replace(before, dtype=self.dtype)
 
     def apply(self, block: Block) -> Block:
-        # Whole numbers need one scale for all rows, so their writer makes them.
+        # Whole numbers come with a scale for each row, so their writer makes them.
         if self.dtype == block.values.dtype or np.dtype(self.dtype).kind != "f":
             return block
         limits, lengths = np.finfo(self.dtype), row_lengths(block.values)
