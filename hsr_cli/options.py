@@ -12,7 +12,7 @@ FilePath = str | os.PathLike[str]
 Words = FilePath | Iterable[str]
 Alpha = float | Literal["auto"]
 
-DTYPES = ("float32", "float16")
+DTYPES = ("float32", "float16", "int8")
 READERS = ("stream", "gensim")
 EXACT_DIGITS = 9
 DEFAULT_DIGITS = 6

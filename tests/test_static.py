@@ -327,3 +327,24 @@ def test_a_thread_cannot_remake_a_folder_that_a_signal_has_removed():
     """
     assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGTERM
     assert os.listdir() == []
+
+
+@pytest.mark.parametrize("layout", ["model2vec", "sentence-transformers", "words"])
+def test_int8_keeps_short_rows_in_every_layout(make, sample, layout):
+    table = np.float32(make())[: len(sample[0]) if layout == "words" else None]
+    table *= np.float32(10) ** -(np.arange(len(table), dtype=np.float32)[:, None] % 7)
+    source, options = "in", []
+    if layout == "words":
+        source, options = save(Path("words"), binary(sample[0], table)), ["--to", "static"]
+    elif layout == "model2vec":
+        save_file({"embeddings": table}, "in/model.safetensors")
+    else:
+        os.renames("in/tokenizer.json", "in/0_StaticEmbedding/tokenizer.json")
+        for name in "model.safetensors", "config.json":
+            Path("in", name).unlink()
+        save_file({"embedding.weight": table}, "in/0_StaticEmbedding/model.safetensors")
+    hsr("convert", source, "-o", "out", "--dtype", "int8", *options)
+    assert load_file("out/model.safetensors")["embeddings"].dtype == np.int8
+    assert worst_error(rows_of("out")[1][: len(table)], table) < 1 / 253
+    refused = hsr("convert", source, "-o", "out.npy", "--dtype", "int8", status=2)
+    assert "These can: static." in refused.stderr

@@ -78,7 +78,7 @@ def writing(digits: int, *, is_optional: bool = False) -> Callable[[Command], Co
         click.option(
             "--dtype",
             type=click.Choice(DTYPES, case_sensitive=False),
-            help="How values are stored, where the format has the choice. float16 halves the size.",
+            help="How to store values. float16 halves the size; int8 (static models) quarters it.",
         ),
         click.option(
             "--vocab",

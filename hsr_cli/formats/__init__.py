@@ -12,6 +12,8 @@ from typing import Any
 
 from hsr_cli.options import DTYPES
 
+_FLOATS = DTYPES[:2]  # int8 needs a place for each row's scale.
+
 
 @dataclass(frozen=True)
 class Format:
@@ -55,7 +57,7 @@ _TABLE = (
         (".kv",),
         states_rows=True,
         mends_cheaply=True,
-        dtypes=DTYPES,
+        dtypes=_FLOATS,
         insists_on_suffix=True,
         holds_blanks=True,
     ),
@@ -66,7 +68,7 @@ _TABLE = (
         (".npy",),
         states_rows=True,
         mends_cheaply=True,
-        dtypes=DTYPES,
+        dtypes=_FLOATS,
         is_positional=True,
     ),
     Format("binary", "word2vec binary", "binary", (".bin",), states_rows=True),
