@@ -51,7 +51,7 @@ def _widened(path: Path, name: str) -> Any:
     """numpy has no bfloat16, which is the upper half of a float32."""
     from safetensors import deserialize
 
-    tensor = dict(deserialize(path.read_bytes()))[name]
+    tensor = dict(deserialize(path.read_bytes()))[name]  # type: ignore[no-untyped-call]
     bits = np.left_shift(np.frombuffer(tensor["data"], "<u2"), 16, dtype=np.uint32)
     return bits.view(np.float32).reshape(tensor["shape"])
 
