@@ -100,6 +100,8 @@ def test_floret_and_pipelines_without_vectors_are_refused():
     assert "has no vectors" in refusal("denoise", "blank", "-o", "out")
     save(Path("blank/vocab/key2row"), "damaged")
     assert "damaged" in refusal("denoise", "blank", "-o", "out")
+    save(Path("blank/config.cfg"), "no section")
+    assert "cannot read its config.cfg" in refusal("denoise", "blank", "-o", "out")
     save(Path("blank/vocab/vectors.cfg"), '{"mode": "floret"}')
     assert "floret" in refusal("denoise", "blank", "-o", "out")
     assert os.listdir() == ["blank"]

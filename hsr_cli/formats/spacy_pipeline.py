@@ -86,7 +86,11 @@ class _SharedRows(Vocabulary):
         from spacy.vocab import Vocab
 
         self._name, self.folder = name, folder
-        self.config = load_config(folder / _CONFIG)
+        try:
+            self.config = load_config(folder / _CONFIG)
+        except Exception as error:  # It may be sound, and meant for another version.
+            cause = " ".join(str(error).split())[:200]
+            raise InputError(f"{name}: spaCy cannot read its {_CONFIG} ({cause}).") from error
         vocab: Any = Vocab().from_disk(folder / "vocab", exclude=["lookups"])
         self.matrix, strings = vocab.vectors.data, vocab.strings
         self._row_of_hash: dict[int, int] = vocab.vectors.key2row
