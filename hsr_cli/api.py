@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, TypedDict, TypeVar
 
 from numpy.typing import ArrayLike
 
-from hsr_cli.block import Vectors
 from hsr_cli.formats.arrays import ArrayEmbedding
 from hsr_cli.io.outputs import Outputs
+from hsr_cli.jobs.summary import Summary
 from hsr_cli.methods import DEFAULT_METHOD, check_options
+from hsr_cli.model import file as model_file
+from hsr_cli.model.transform import Settings, Transform
 from hsr_cli.options import (
     DEFAULT_DIGITS,
     Alpha,
@@ -22,14 +24,12 @@ from hsr_cli.options import (
     Words,
     WriteOptions,
 )
-from hsr_cli.pipeline import model_file
-from hsr_cli.pipeline.blas import one_blas_thread
-from hsr_cli.pipeline.passes import reading
-from hsr_cli.pipeline.recognition import guarded
+from hsr_cli.pipeline.collectors.fingerprints import guarded
+from hsr_cli.pipeline.reader import reading
 from hsr_cli.pipeline.rewriting import rewrite_in_memory, transformed
-from hsr_cli.summary import Summary
-from hsr_cli.system import release_mapped_files
-from hsr_cli.transform import Settings, Transform
+from hsr_cli.rows.block import Vectors
+from hsr_cli.runtime.blas import one_blas_thread
+from hsr_cli.runtime.system import release_mapped_files
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -109,7 +109,7 @@ def fit(
 
     With no method named, a fit that would make the rows worse raises `FitError`.
     """
-    from hsr_cli.evaluation.check import fit_checked
+    from hsr_cli.jobs.check import fit_checked
 
     source, chosen = ArrayEmbedding("vectors", keys, vectors), FitOptions(**options)
     check_options([method or DEFAULT_METHOD], chosen)
@@ -128,8 +128,8 @@ def denoise(
 
     The input is left as it is. With no method named, a worse result raises `FitError`.
     """
-    from hsr_cli.evaluation.check import fit_checked
-    from hsr_cli.formats import gensim_objects
+    from hsr_cli.formats.gensim import objects as gensim_objects
+    from hsr_cli.jobs.check import fit_checked
 
     source, chosen = gensim_objects.embedding_of("vectors", vectors), FitOptions(**options)
     check_options([method or DEFAULT_METHOD], chosen)
@@ -163,7 +163,7 @@ def denoise_file(
     **options: Unpack[Options],
 ) -> Summary:
     """Do what `hsr denoise` does. Its warnings are in the summary."""
-    from hsr_cli.jobs import Job
+    from hsr_cli.jobs.files import Job
 
     read = ReadOptions(
         limit, member, threads=threads, keys=None if keys is None else os.fspath(keys)

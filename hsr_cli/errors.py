@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from hsr_cli.system import is_closed_pipe
+from hsr_cli.runtime.system import is_closed_pipe
 
 
 class HsrError(Exception):

@@ -19,10 +19,10 @@ import numpy as np
 from helpers import WRITERS, glove
 
 from hsr_cli import HsrError
-from hsr_cli.formats import cutting
-from hsr_cli.formats.binary import BinaryEncoder
-from hsr_cli.formats.opening import open_embedding
-from hsr_cli.formats.text import TextEncoder
+from hsr_cli.formats.detection import open_embedding
+from hsr_cli.formats.streamed import cutting
+from hsr_cli.formats.streamed.binary import BinaryEncoder
+from hsr_cli.formats.streamed.text import TextEncoder
 from hsr_cli.options import ReadOptions
 
 PIECES = [b" ", b"\t", b"\n", b"\r", b"-", b".", b"e", b"E-", b"+", b"0", b"9" * 70, b"\0", b"\xff"]

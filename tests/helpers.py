@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from hsr_cli import cli
-from hsr_cli.system import release_mapped_files
+from hsr_cli.runtime.system import release_mapped_files
 
 ROOT = Path(__file__).resolve().parent.parent
 SAMPLE = ROOT / "sample_data" / "glove.sample.txt"

@@ -15,9 +15,9 @@ from scipy import stats
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 
-from hsr_cli.evaluation import downloads
-from hsr_cli.evaluation.catalogue import CATALOGUE
-from hsr_cli.evaluation.own_tasks import read_task
+from hsr_cli.evaluation.datasets import downloads
+from hsr_cli.evaluation.datasets.catalogue import CATALOGUE
+from hsr_cli.evaluation.datasets.own_tasks import read_task
 from hsr_cli.evaluation.results import p_value
 
 PAIRS = [
@@ -329,7 +329,7 @@ def test_the_published_tasks_pass_their_checksums_and_load_whole(
         if entry.suite in ("stsb", "search", "intent"):
             assert entry.read([folder.find(file, "") for file in entry.files], False).texts.texts
     # Cutting 40,000 sentences as the paper did takes seconds, and has a test of its own.
-    monkeypatch.setattr("hsr_cli.evaluation.texts.treebank", str.split)
+    monkeypatch.setattr("hsr_cli.texts.texts.treebank", str.split)
     found = hsr_json("eval", SAMPLE, "--suite", "paper", "--suite", "sts-later")
     missing = [score["task"] for score in found["scores"] if score["coverage"] is None]
     assert missing == ["AR", "IMDB"]

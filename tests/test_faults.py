@@ -13,7 +13,7 @@ import pytest
 from helpers import COMMAND, SAMPLE, binary, glove, hsr, posix_only, refusal, save
 
 import hsr_cli
-from hsr_cli.jobs import Job
+from hsr_cli.jobs.files import Job
 from hsr_cli.options import FitOptions, ReadOptions, WriteOptions
 
 if os.name != "nt":

@@ -11,7 +11,7 @@ from references import paper_hsr
 
 import hsr_cli
 from hsr_cli.lexicon.frequencies import read_frequencies
-from hsr_cli.lexicon.language import language_of_first_words
+from hsr_cli.lexicon.language_signs import language_of_first_words
 from hsr_cli.lexicon.word_lists import read_words
 
 

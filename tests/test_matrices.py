@@ -105,7 +105,7 @@ def zeroed(path, count):
 @pytest.mark.parametrize("count", [7, 16 * 3 + 1, 16 * 200 + 15])
 @pytest.mark.parametrize("form", ["<f4", "<f2", "by columns"])
 def test_a_matrix_that_turns_to_zeros_is_refused(small, words, monkeypatch, count, form):
-    monkeypatch.setattr("hsr_cli.formats.cutting.chunk_bytes", lambda _: 997)
+    monkeypatch.setattr("hsr_cli.formats.streamed.cutting.chunk_bytes", lambda _: 997)
     values = np.asfortranarray(small[1]) if form == "by columns" else small[1].astype(form)
     np.save("in.npy", values)
     save(Path("in.keys.txt"), "\n".join(words))

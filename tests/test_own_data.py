@@ -19,7 +19,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
 import hsr_cli
-from hsr_cli.evaluation.own_data import read_search
+from hsr_cli.evaluation.datasets.own_data import read_search
 
 NEWS = list(
     dict.fromkeys(map(str.strip, Path(datapath("lee_background.cor")).read_text().splitlines()))

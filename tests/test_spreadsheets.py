@@ -98,7 +98,7 @@ def test_pandas_reads_our_csv_and_formulas_stay_text(small, name):
 
 @pytest.mark.parametrize("separator", ",;\t ")
 def test_any_keys_that_the_csv_module_writes_come_back(tmp_path, separator, monkeypatch):
-    monkeypatch.setattr("hsr_cli.formats.cutting.chunk_bytes", lambda _: 997)
+    monkeypatch.setattr("hsr_cli.formats.streamed.cutting.chunk_bytes", lambda _: 997)
     chance = random.Random(0)
     keys = [f"w{n}" for n in range(30)]
     keys += [
@@ -212,7 +212,7 @@ def test_frequencies_with_no_name_are_known_by_their_order(frame):
 @pytest.mark.parametrize("command", [["info"], ["convert", "-o", "out"], ["fit", "-o", "out"]])
 @pytest.mark.parametrize("threads", [1, 3])
 def test_rows_of_sums_and_averages_are_refused(frame, tmp_path, monkeypatch, command, threads):
-    monkeypatch.setattr("hsr_cli.formats.cutting.chunk_bytes", lambda _: 997)
+    monkeypatch.setattr("hsr_cli.formats.streamed.cutting.chunk_bytes", lambda _: 997)
     sums, means = frame.sum().round(2).to_frame, frame.mean().to_frame
     for key, parts in [
         ("Total", [frame, sums("Total").T]),
@@ -272,7 +272,7 @@ def test_our_apostrophes_come_off_whatever_the_digits(small, digits, scale):
 
 
 def test_a_late_sign_that_a_table_is_not_ours_is_not_passed_over(frame, monkeypatch):
-    monkeypatch.setattr("hsr_cli.formats.cutting.chunk_bytes", lambda _: 997)
+    monkeypatch.setattr("hsr_cli.formats.streamed.cutting.chunk_bytes", lambda _: 997)
     frame = frame.rename(index={frame.index[0]: "'-", frame.index[-1]: "-"})
     data = frame.to_csv(lineterminator="\n").encode()
     assert "line 301 has a formula without" in refusal("info", "-", input=data)

@@ -11,10 +11,10 @@ from hsr_cli.cli.parameters import pick
 from hsr_cli.errors import OptionError
 from hsr_cli.methods import METHODS
 from hsr_cli.options import DEFAULT_DIGITS, FitOptions, ReadOptions, WriteOptions, flag
-from hsr_cli.system import command_line
+from hsr_cli.runtime.system import command_line
 
 if TYPE_CHECKING:
-    from hsr_cli.evaluation.runs import Comparison
+    from hsr_cli.evaluation.evaluator import Comparison
 
 
 @click.command(epilog=f"{parameters.METHODS_HELP}\n\n{parameters.SUITES_HELP}")
@@ -56,8 +56,8 @@ def compare(
     Example:
       hsr compare german.vec --texts my.txt -o best.vec --report german.html
     """
-    from hsr_cli.contest import Contest
-    from hsr_cli.jobs import Job
+    from hsr_cli.jobs.compare import Contest
+    from hsr_cli.jobs.files import Job
 
     display.refuse_standard_output("compare", report, save_model, given["output"])
     if not given["output"] and any(given[name] for name in ("to", "dtype", "vocab")):
@@ -86,7 +86,7 @@ def compare(
 
 
 def _json(found: Comparison, given: Mapping[str, Any]) -> dict[str, Any]:
-    from hsr_cli.evaluation.as_json import as_json
+    from hsr_cli.evaluation.report.as_json import as_json
 
     def best(suite: str | None) -> dict[str, Any]:
         column = results.columns[results.mean(suite).winner]
@@ -107,8 +107,8 @@ def _json(found: Comparison, given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _text(found: Comparison, given: Mapping[str, Any]) -> str:
-    from hsr_cli.evaluation.as_text import as_text, wrapped
-    from hsr_cli.evaluation.verdicts import keywords_win, verdict
+    from hsr_cli.evaluation.report.as_text import as_text, wrapped
+    from hsr_cli.evaluation.report.verdicts import keywords_win, verdict
 
     results = found.results
     lines = [f"{method} is ruled out: {reason}" for method, reason in found.ruled_out.items()]

@@ -16,12 +16,12 @@ from hsr_cli.cli.parameters import pick
 from hsr_cli.errors import OptionError, OutputError, counted, os_errors_as, quoted
 from hsr_cli.formats import FORMATS
 from hsr_cli.options import DTYPES, ReadOptions
-from hsr_cli.system import share_one_heap
+from hsr_cli.runtime.system import share_one_heap
 
 if TYPE_CHECKING:
-    from hsr_cli.jobs import Job
-    from hsr_cli.pipeline.passes import Progress
-    from hsr_cli.summary import Summary
+    from hsr_cli.jobs.files import Job
+    from hsr_cli.jobs.summary import Summary
+    from hsr_cli.pipeline.reader import Progress
 
 FORMAT_NAMES = {name: format.title for name, format in FORMATS.items()} | {"model": "model"}
 _MISSING_SHOWN = 5
@@ -67,7 +67,7 @@ def run_job(
 ) -> None:
     """Run a job from IN to --output, and report it as the options ask."""
     from hsr_cli.cli import warm_up
-    from hsr_cli.jobs import Job
+    from hsr_cli.jobs.files import Job
 
     if given["as_json"]:
         refuse_standard_output("--json", given["output"], model)
@@ -108,7 +108,7 @@ def _reaches(descriptor: int, paths: Iterable[str | None]) -> bool:
 
 
 def sentence(summary: Summary) -> str:
-    from hsr_cli.block import key_bytes
+    from hsr_cli.rows.block import key_bytes
 
     facts = [
         FORMAT_NAMES[summary.format],

@@ -20,9 +20,9 @@ def evaluate(files: tuple[str, ...], language: str | None, **given: Any) -> None
     Example:
       hsr eval glove.txt glove.hsr.txt --suite search --labels tickets.csv
     """
-    from hsr_cli.evaluation.as_json import as_json
-    from hsr_cli.evaluation.as_text import as_text
-    from hsr_cli.workers import computing
+    from hsr_cli.evaluation.report.as_json import as_json
+    from hsr_cli.evaluation.report.as_text import as_text
+    from hsr_cli.runtime.workers import computing
 
     with scoring.evaluator(given) as evaluator, computing(given["threads"]):
         results = evaluator.score_files(files, parameters.pick(ReadOptions, given), language)

@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
-from hsr_cli.address_space import guarded_imports
 from hsr_cli.errors import HsrError, OptionError
-from hsr_cli.system import CLOSED_PIPE, STOP_SIGNALS, die_of
+from hsr_cli.runtime.address_space import guarded_imports
+from hsr_cli.runtime.system import CLOSED_PIPE, STOP_SIGNALS, die_of
 
 
 class Group(click.Group):

@@ -20,8 +20,8 @@ def info(source: str, quiet: bool, as_json: bool, **given: Any) -> None:
     Example:
       hsr info cc.de.300.vec.gz
     """
-    from hsr_cli.pipeline import model_file
-    from hsr_cli.pipeline.inspection import describe, describe_model
+    from hsr_cli.jobs.info import describe, describe_model
+    from hsr_cli.model import file as model_file
 
     if model_file.is_model(source):
         _show_model(describe_model(source), as_json)

@@ -13,14 +13,14 @@ from hsr_cli.cli import display
 from hsr_cli.cli.parameters import pick
 
 if TYPE_CHECKING:
-    from hsr_cli.evaluation.runs import Evaluator
+    from hsr_cli.evaluation.evaluator import Evaluator
 
 
 @contextmanager
 def evaluator(given: Mapping[str, Any]) -> Iterator[Evaluator]:
-    from hsr_cli.evaluation.choice import Choice
-    from hsr_cli.evaluation.downloads import DataFolder
-    from hsr_cli.evaluation.runs import Evaluator
+    from hsr_cli.evaluation.datasets.choice import Choice
+    from hsr_cli.evaluation.datasets.downloads import DataFolder
+    from hsr_cli.evaluation.evaluator import Evaluator
 
     gc.enable()  # scikit-learn and NLTK do leave cycles.
     folder, warnings = DataFolder(given["data_dir"]), list[str]()

@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 import numpy as np
 
 from hsr_cli import kernels
-from hsr_cli.address_space import COMPILER, require_room
-from hsr_cli.system import usable_cores
+from hsr_cli.runtime.address_space import COMPILER, require_room
+from hsr_cli.runtime.system import usable_cores
 
 _SLOWEST = "printing.print_rows"
 _PATIENCE_SECONDS = 5
@@ -60,9 +60,9 @@ def _import_numba() -> None:
 def use_kernels() -> None:
     gc.disable()
     _import_numba()
-    from hsr_cli.block import Block, Keys
-    from hsr_cli.formats.lines import print_rows
-    from hsr_cli.geometry import mean_rows
+    from hsr_cli.formats.streamed.lines import print_rows
+    from hsr_cli.rows.block import Block, Keys
+    from hsr_cli.rows.geometry import mean_rows
 
     keys, values = Keys.of([b"word"]), np.ones((1, 1), np.float32)
     keys.hashes()

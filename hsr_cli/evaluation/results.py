@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from hsr_cli.block import Doubles
-from hsr_cli.evaluation.catalogue import Benchmark
-from hsr_cli.evaluation.outcomes import resampled
+from hsr_cli.evaluation.datasets.catalogue import Benchmark
 from hsr_cli.evaluation.scores import Score
+from hsr_cli.evaluation.tasks.outcomes import resampled
 from hsr_cli.methods import DEFAULT_METHOD
+from hsr_cli.rows.block import Doubles
 
 ORIGINAL = "original"
 _FEWEST_TO_RESAMPLE = 20  # With fewer items, the intervals are far too narrow.

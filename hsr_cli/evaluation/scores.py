@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from hsr_cli.evaluation.catalogue import Benchmark
-from hsr_cli.evaluation.outcomes import Outcome
+from hsr_cli.evaluation.datasets.catalogue import Benchmark
+from hsr_cli.evaluation.tasks.outcomes import Outcome
 
 _FEWEST_ITEMS = 5
 _LEAST_COVERAGE = 0.1

@@ -38,22 +38,24 @@ class Format:
 
 # In the order of sniffing. Of two with the same suffix, the input's own is taken, else the first.
 _TABLE = (
-    Format("spacy", "spaCy pipeline", "spacy_pipeline", takes_any_table=False, is_folder=True),
+    Format(
+        "spacy", "spaCy pipeline", "folders.spacy_pipeline", takes_any_table=False, is_folder=True
+    ),
     Format(
         "word-embeddings",
         "WordEmbeddings model",
-        "word_embeddings",
+        "folders.word_embeddings",
         takes_any_table=False,
         is_folder=True,
         written_as="static",
     ),
-    Format("static", "static model", "static", dtypes=DTYPES, is_folder=True),
+    Format("static", "static model", "folders.static", dtypes=DTYPES, is_folder=True),
     Format("fasttext", "fastText model", "fasttext", (".bin",), takes_any_table=False),
-    Format("gensim", "gensim model", "gensim_models", takes_any_table=False),
+    Format("gensim", "gensim model", "gensim.models", takes_any_table=False),
     Format(
         "kv",
         "gensim KeyedVectors",
-        "keyed_vectors",
+        "gensim.keyed_vectors",
         (".kv",),
         states_rows=True,
         mends_cheaply=True,
@@ -64,17 +66,19 @@ _TABLE = (
     Format(
         "npy",
         "NumPy array",
-        "npy",
+        "streamed.npy",
         (".npy",),
         states_rows=True,
         mends_cheaply=True,
         dtypes=_FLOATS,
         is_positional=True,
     ),
-    Format("binary", "word2vec binary", "binary", (".bin",), states_rows=True),
-    Format("csv", "CSV", "spreadsheet", (".csv",), holds_blanks=True),
-    Format("word2vec", "word2vec text", "word2vec", (".vec", ".txt", ".tsv"), states_rows=True),
-    Format("glove", "GloVe text", "glove", (".txt", ".tsv")),
+    Format("binary", "word2vec binary", "streamed.binary", (".bin",), states_rows=True),
+    Format("csv", "CSV", "streamed.spreadsheet", (".csv",), holds_blanks=True),
+    Format(
+        "word2vec", "word2vec text", "streamed.word2vec", (".vec", ".txt", ".tsv"), states_rows=True
+    ),
+    Format("glove", "GloVe text", "streamed.glove", (".txt", ".tsv")),
 )
 FORMATS = {format.name: format for format in _TABLE}
 WRITABLE = [format.name for format in _TABLE if format.takes_any_table]

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hsr_cli.block import Block, Indices, Keys
 from hsr_cli.errors import InputError, quoted
 from hsr_cli.formats.embedding import Chunk, Embedding, Shape, chunk_rows, room_for
-from hsr_cli.geometry import first_non_finite_row
+from hsr_cli.rows.block import Block, Indices, Keys
+from hsr_cli.rows.geometry import first_non_finite_row
 
 
 @dataclass

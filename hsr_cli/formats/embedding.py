@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hsr_cli.block import Block, Indices, Keys, Vectors
 from hsr_cli.errors import InputError
 from hsr_cli.formats import Format
-from hsr_cli.formats.vocabulary import Further, Vocabulary
+from hsr_cli.formats.words import Further, Vocabulary
 from hsr_cli.io.stamps import Stamp
-from hsr_cli.limits import MAX_DIMS, MAX_ROWS
-from hsr_cli.scratch import scratch
+from hsr_cli.rows.block import Block, Indices, Keys, Vectors
+from hsr_cli.rows.scratch import scratch
+from hsr_cli.runtime.limits import MAX_DIMS, MAX_ROWS
 
 if TYPE_CHECKING:
-    from hsr_cli.formats.writing import Target, Writer
+    from hsr_cli.formats.writer import Target, Writer
 
 
 def chunk_bytes(dims: int) -> int:

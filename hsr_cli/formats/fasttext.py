@@ -16,14 +16,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hsr_cli import kernels
-from hsr_cli.block import Bytes, Keys, Vectors, bytes_of
 from hsr_cli.errors import InputError
 from hsr_cli.formats.embedding import Embedding
 from hsr_cli.formats.sample import Sample
 from hsr_cli.formats.subwords import SubwordEmbedding, SubwordRows, Subwords
-from hsr_cli.formats.writing import StreamWriter, Target
-from hsr_cli.limits import MAX_DIMS, MAX_KEY_BYTES
-from hsr_cli.scratch import scratch
+from hsr_cli.formats.writer import StreamWriter, Target
+from hsr_cli.rows.block import Bytes, Keys, Vectors, bytes_of
+from hsr_cli.rows.scratch import scratch
+from hsr_cli.runtime.limits import MAX_DIMS, MAX_KEY_BYTES
 
 _MAGIC = struct.pack("<i", 793712314)
 _VERSIONS = 11, 12

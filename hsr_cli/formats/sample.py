@@ -8,8 +8,8 @@ from functools import cached_property
 from itertools import islice
 
 from hsr_cli.io.content import Content
-from hsr_cli.limits import MAX_KEY_BYTES, MAX_LINE_BYTES
 from hsr_cli.options import ReadOptions
+from hsr_cli.runtime.limits import MAX_KEY_BYTES, MAX_LINE_BYTES
 
 ROWS_SAMPLED = 9
 CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from hsr_cli import kernels
-from hsr_cli.block import Block, Indices, KeyIndex, Keys, Vectors, key_bytes, key_text
 from hsr_cli.errors import InputError
 from hsr_cli.formats.arrays import ArrayChunk, ArrayEmbedding, checked_block
 from hsr_cli.formats.embedding import Chunk, room_for
-from hsr_cli.formats.vocabulary import Further, Vocabulary
-from hsr_cli.formats.writing import Passage
-from hsr_cli.geometry import first_non_finite_row, zero_rows
-from hsr_cli.scratch import scratch
+from hsr_cli.formats.words import Further, Vocabulary
+from hsr_cli.formats.writer import Passage
+from hsr_cli.rows.block import Block, Indices, KeyIndex, Keys, Vectors, key_bytes, key_text
+from hsr_cli.rows.geometry import first_non_finite_row, zero_rows
+from hsr_cli.rows.scratch import scratch
 
 _LONGEST_NGRAM = 100
 _WORDS_SAMPLED = 5000

@@ -18,7 +18,7 @@ from hsr_cli.io.compression import codec_of_content
 from hsr_cli.io.signatures import refuse_other_archive
 from hsr_cli.io.stamps import Stamp
 from hsr_cli.io.stream import Stream, no_room_for_copy
-from hsr_cli.system import read_at, widen_pipe
+from hsr_cli.runtime.system import read_at, widen_pipe
 
 _MAGIC_BYTES = 16
 _MOST_MEMBERS = 1000

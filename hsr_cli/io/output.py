@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 from typing import Any
 
 from hsr_cli.io.staging import Staged, remove
-from hsr_cli.system import create_file, give_name, widen_pipe
+from hsr_cli.runtime.system import create_file, give_name, widen_pipe
 
 _COPY_BYTES = 1 << 20
 

@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, suppre
 from io import FileIO
 
 from hsr_cli.errors import OutputError, os_errors_as
-from hsr_cli.system import prepare_removal
+from hsr_cli.runtime.system import prepare_removal
 
 _unfinished: dict[str, FileIO | None] = {}
 _renaming: list[object] = []

@@ -5,7 +5,7 @@ import zlib
 from contextlib import ExitStack
 
 from hsr_cli.errors import InputError, os_errors_as
-from hsr_cli.system import IS_WINDOWS
+from hsr_cli.runtime.system import IS_WINDOWS
 
 # Enough to tell one table from another, and too little to slow a run.
 _SPOTS = 16

@@ -20,8 +20,8 @@ import llvmlite.binding as llvm
 import numpy as np
 from numpy.typing import NDArray
 
-from hsr_cli.address_space import COMPILER, require_room
-from hsr_cli.system import cache_folder
+from hsr_cli.runtime.address_space import COMPILER, require_room
+from hsr_cli.runtime.system import cache_folder
 
 # Kernels load and store whole words, so a byte buffer must be this much longer than its content.
 SLACK = 128

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from hsr_cli.block import Doubles, Indices, KeyIndex, Keys
 from hsr_cli.lexicon import bundled
+from hsr_cli.rows.block import Doubles, Indices, KeyIndex, Keys
 
 NO_RANK = (1 << 62) - 1
 

@@ -11,8 +11,8 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from hsr_cli.errors import InputError, os_errors_as
-from hsr_cli.limits import MAX_LIST_BYTES
 from hsr_cli.options import FilePath
+from hsr_cli.runtime.limits import MAX_LIST_BYTES
 
 _ROWS_SAMPLED = 200
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")

@@ -2,8 +2,8 @@
 
 from hsr_cli.errors import FitError
 from hsr_cli.methods.evidence import Evidence
+from hsr_cli.model.transform import Affine, Transform
 from hsr_cli.options import FitOptions
-from hsr_cli.transform import Affine, Transform
 
 
 def fit(evidence: Evidence, options: FitOptions) -> Transform:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from hsr_cli.methods.evidence import Evidence
+from hsr_cli.model.transform import Affine, Transform
 from hsr_cli.options import FitOptions
-from hsr_cli.transform import Affine, Transform
 
 _APERTURE = 2
 

@@ -8,13 +8,13 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from hsr_cli.block import Doubles, Indices, Vectors
 from hsr_cli.errors import FitError
-from hsr_cli.geometry import as_float32, scaled_rows, zero_rows
 from hsr_cli.lexicon.order import frequency_of_rank
-from hsr_cli.scratch import scratch
-from hsr_cli.stop_rows import StopRows
-from hsr_cli.workers import over_parts
+from hsr_cli.model.stop_rows import StopRows
+from hsr_cli.rows.block import Doubles, Indices, Vectors
+from hsr_cli.rows.geometry import as_float32, scaled_rows, zero_rows
+from hsr_cli.rows.scratch import scratch
+from hsr_cli.runtime.workers import over_parts
 
 RANKED_WORDS = 10_000
 NO_VARIANCE = "the vectors do not vary, so there is nothing to fit."

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from hsr_cli.block import Block, Doubles, Keys, Vectors
-from hsr_cli.geometry import as_float32, row_lengths
-from hsr_cli.transform import Linear, Transform
+from hsr_cli.model.transform import Linear, Transform
+from hsr_cli.rows.block import Block, Doubles, Keys, Vectors
+from hsr_cli.rows.geometry import as_float32, row_lengths
 
 _RIDGE = 1e-9
 

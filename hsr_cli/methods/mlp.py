@@ -10,11 +10,11 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
 
-from hsr_cli.block import Doubles
 from hsr_cli.methods.evidence import Evidence
 from hsr_cli.methods.regression import ridge_weights, two_steps
+from hsr_cli.model.transform import Affine, Transform
 from hsr_cli.options import FitOptions
-from hsr_cli.transform import Affine, Transform
+from hsr_cli.rows.block import Doubles
 
 _HIDDEN_UNITS = 100
 # Whole batches and longer steps score as well as scikit-learn's defaults, in under half the time.

@@ -7,9 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hsr_cli import kernels
-from hsr_cli.block import Doubles, Vectors
 from hsr_cli.errors import FitError
-from hsr_cli.geometry import mean_rows, scaled_rows, unit_rows, zero_rows
 from hsr_cli.methods.evidence import (
     NO_VARIANCE,
     RANKED_WORDS,
@@ -19,10 +17,12 @@ from hsr_cli.methods.evidence import (
     unit_sums,
 )
 from hsr_cli.methods.regression import ridge_residual
+from hsr_cli.model.transform import Affine, LengthRule, Transform
 from hsr_cli.options import FitOptions
-from hsr_cli.scratch import scratch
-from hsr_cli.transform import Affine, LengthRule, Transform
-from hsr_cli.workers import over_parts, sum_over_parts
+from hsr_cli.rows.block import Doubles, Vectors
+from hsr_cli.rows.geometry import mean_rows, scaled_rows, unit_rows, zero_rows
+from hsr_cli.rows.scratch import scratch
+from hsr_cli.runtime.workers import over_parts, sum_over_parts
 
 _SIBLINGS_AMONG = 5000
 _SIBLINGS = 8

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from hsr_cli.block import Doubles, Vectors
-from hsr_cli.geometry import as_float32
+from hsr_cli.rows.block import Doubles, Vectors
+from hsr_cli.rows.geometry import as_float32
 
 PROJECTION_WORDS = 20_000
 MAX_DIMS = 4096

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from hsr_cli.block import Doubles
 from hsr_cli.errors import FitError
 from hsr_cli.methods import CONTENT_WORDS
 from hsr_cli.methods.evidence import Evidence
+from hsr_cli.model.transform import Affine, Settings, Transform
 from hsr_cli.options import FitOptions
-from hsr_cli.transform import Affine, Settings, Transform
+from hsr_cli.rows.block import Doubles
 
 PAPER_ALPHA = 50.0
 

@@ -2,8 +2,8 @@
 
 from hsr_cli.methods.evidence import Evidence
 from hsr_cli.methods.regression import ridge_residual, two_steps
+from hsr_cli.model.transform import Transform
 from hsr_cli.options import FitOptions
-from hsr_cli.transform import Transform
 
 
 def fit(evidence: Evidence, options: FitOptions) -> Transform:

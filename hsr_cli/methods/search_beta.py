@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from hsr_cli.block import Doubles
 from hsr_cli.methods.evidence import Evidence
+from hsr_cli.model.transform import Affine, Transform
 from hsr_cli.options import FitOptions
-from hsr_cli.transform import Affine, Transform
+from hsr_cli.rows.block import Doubles
 
 _BETAS = np.linspace(0.5, 1, 501)
 

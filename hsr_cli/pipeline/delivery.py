@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from hsr_cli.block import Block, Keys, key_text
 from hsr_cli.errors import OptionError, counted
 from hsr_cli.formats import FORMATS, WRITABLE, Format
 from hsr_cli.formats.embedding import Embedding, Shape
-from hsr_cli.formats.folders import find_folder
-from hsr_cli.formats.writing import (
+from hsr_cli.formats.folders.files import find_folder
+from hsr_cli.formats.writer import (
     Target,
     Writer,
     formats_named,
@@ -22,14 +21,15 @@ from hsr_cli.formats.writing import (
 )
 from hsr_cli.io.outputs import Outputs
 from hsr_cli.lexicon.key_lists import read_vocab
-from hsr_cli.limits import MAX_ROWS
+from hsr_cli.model.transform import Transform
 from hsr_cli.options import WriteOptions
-from hsr_cli.pipeline.collectors import Duplicates
-from hsr_cli.pipeline.passes import Reader
+from hsr_cli.pipeline.collectors.rows import Duplicates
+from hsr_cli.pipeline.collectors.selection import ABSENT, Selection
+from hsr_cli.pipeline.reader import Reader
 from hsr_cli.pipeline.rewriting import Rewriting, block_after, linear_for, shape_after
-from hsr_cli.pipeline.selection import ABSENT, Selection
 from hsr_cli.pipeline.steps import Cast, EscapeBlanks, Step, steps_of
-from hsr_cli.transform import Transform
+from hsr_cli.rows.block import Block, Keys, key_text
+from hsr_cli.runtime.limits import MAX_ROWS
 from hsr_cli.version import __version__
 
 

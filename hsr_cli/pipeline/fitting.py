@@ -7,15 +7,15 @@ from functools import cached_property
 
 import numpy as np
 
-from hsr_cli.block import Block, Doubles, Keys, Vectors
 from hsr_cli.errors import FitError, counted, quoted
 from hsr_cli.formats.embedding import Embedding
-from hsr_cli.geometry import first_non_finite_row
 from hsr_cli.lexicon.order import Lottery, frequency_of_rank
 from hsr_cli.methods import CONTENT_WORDS, METHODS, Need, projection
 from hsr_cli.methods.evidence import RANKED_WORDS, Moments, Predictors, RankedWords
+from hsr_cli.model.stop_rows import StopRows, Witnesses
+from hsr_cli.model.transform import Settings, Transform
 from hsr_cli.options import FitOptions
-from hsr_cli.pipeline.collectors import (
+from hsr_cli.pipeline.collectors.rows import (
     Duplicates,
     FrequentRows,
     Landmarks,
@@ -23,9 +23,9 @@ from hsr_cli.pipeline.collectors import (
     MomentSums,
     RareSums,
 )
-from hsr_cli.pipeline.word_facts import WordFacts
-from hsr_cli.stop_rows import StopRows, Witnesses
-from hsr_cli.transform import Settings, Transform
+from hsr_cli.pipeline.words import WordFacts
+from hsr_cli.rows.block import Block, Doubles, Keys, Vectors
+from hsr_cli.rows.geometry import first_non_finite_row
 
 # For a mark that a list of word counts leaves out. Commas and full stops are among the first ten.
 _PUNCTUATION_RANK = 10

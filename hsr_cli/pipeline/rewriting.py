@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from hsr_cli.block import Block, Vectors
 from hsr_cli.formats.embedding import Chunk, Embedding, Shape
-from hsr_cli.formats.writing import Passage, Writer
+from hsr_cli.formats.writer import Passage, Writer
 from hsr_cli.methods.linear import nearest_linear
-from hsr_cli.pipeline.passes import Reader
+from hsr_cli.model.transform import Linear, Transform
+from hsr_cli.pipeline.reader import Reader
 from hsr_cli.pipeline.steps import Step, steps_of
-from hsr_cli.transform import Linear, Transform
+from hsr_cli.rows.block import Block, Vectors
 
 
 def shape_after(steps: Sequence[Step], shape: Shape) -> Shape:

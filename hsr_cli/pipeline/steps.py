@@ -6,12 +6,12 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from hsr_cli.block import Block, Vectors
 from hsr_cli.errors import InputError, ModelError, OutputError, quoted
 from hsr_cli.formats.embedding import Shape
-from hsr_cli.geometry import as_float16, first_non_finite_row, row_lengths
-from hsr_cli.scratch import scratch
-from hsr_cli.transform import Transform
+from hsr_cli.model.transform import Transform
+from hsr_cli.rows.block import Block, Vectors
+from hsr_cli.rows.geometry import as_float16, first_non_finite_row, row_lengths
+from hsr_cli.rows.scratch import scratch
 
 
 class Step(Protocol):

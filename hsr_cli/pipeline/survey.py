@@ -13,10 +13,16 @@ from hsr_cli.methods import METHODS
 from hsr_cli.methods.evidence import rows_to_rank
 from hsr_cli.methods.projection import MAX_DIMS, PROJECTION_WORDS
 from hsr_cli.options import FitOptions
-from hsr_cli.pipeline.collectors import FrequentRows, Landmarks, ListedRows, MomentSums, RareSums
+from hsr_cli.pipeline.collectors.rows import (
+    FrequentRows,
+    Landmarks,
+    ListedRows,
+    MomentSums,
+    RareSums,
+)
 from hsr_cli.pipeline.fitting import Findings, Survey
-from hsr_cli.pipeline.passes import Collector, Reader
-from hsr_cli.pipeline.word_facts import WordFacts
+from hsr_cli.pipeline.reader import Collector, Reader
+from hsr_cli.pipeline.words import WordFacts
 
 
 class Plan:

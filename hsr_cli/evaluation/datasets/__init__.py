@@ -1,0 +1,1 @@
+"""Where tasks come from: the published sets, and users' own files."""

@@ -1,0 +1,101 @@
+"""Which tasks to score: the suites in the file's language, and the user's own files."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from hsr_cli.errors import InputError, OptionError
+from hsr_cli.evaluation.datasets import own_data
+from hsr_cli.evaluation.datasets.catalogue import Benchmark, languages_of, load_suite
+from hsr_cli.evaluation.datasets.downloads import DataFolder
+from hsr_cli.evaluation.datasets.own_tasks import read_task
+from hsr_cli.evaluation.suites import DEFAULT_SUITES, OWN_SUITE, SUITES, expand
+from hsr_cli.evaluation.tasks.published import Task
+
+
+@dataclass(frozen=True)
+class Choice:
+    suites: Sequence[str] = ()
+    task_files: Sequence[str] = ()
+    search_files: Sequence[str] = ()
+    label_files: Sequence[str] = ()
+    text_files: Sequence[str] = ()
+    columns: Sequence[str] | None = None
+    cased: bool = False
+
+    def __post_init__(self) -> None:
+        if self.columns and not self.files():
+            raise OptionError("--columns applies to --task, --search, --labels and --texts.")
+
+    def files(self) -> list[str]:
+        return [*self.task_files, *self.search_files, *self.label_files, *self.text_files]
+
+    def own_benchmarks(self) -> list[Benchmark]:
+        tasks, names = list(self._own_tasks()), [*map(os.path.basename, set(self.files()))]
+        found: dict[str, Benchmark] = {}
+        for path, suffix, work, task in tasks:
+            name = (short if names.count(short := os.path.basename(path)) == 1 else path) + suffix
+            found[name + work] = Benchmark(OWN_SUITE, name, task, work=work)
+        return list(found.values())
+
+    def _own_tasks(self) -> Iterator[tuple[str, str, str, Task]]:
+        for path in self.task_files:
+            yield path, "", "scoring your pairs", read_task(path, self.columns, self.cased)
+        for path in self.search_files:
+            yield path, "", "searching your documents", own_data.read_search(path, self.columns)
+        for path in self.label_files:
+            folds = own_data.read_labels(path, self.columns)
+            yield path, ", nearest", "labelling your texts by their nearest neighbour", folds
+            yield (
+                path,
+                ", logistic",
+                "labelling your texts with a classifier",
+                folds.with_regression(),
+            )
+        for path in self.text_files:
+            yield (
+                path,
+                "",
+                "matching the halves of your texts",
+                own_data.read_texts(path, self.columns),
+            )
+
+    def published_suites(self) -> list[str]:
+        return expand(self.suites or ([] if self.files() else DEFAULT_SUITES))
+
+    def published_benchmarks(
+        self, name: str, language: str | None, folder: DataFolder, warn: Callable[[str], None]
+    ) -> list[Benchmark]:
+        """A file whose language cannot be told is taken for English."""
+        suites, spoken = self.published_suites(), language or "english"
+        benchmarks = [
+            each for suite in suites for each in load_suite(suite, spoken, self.cased, folder)
+        ]
+        if lacking := [suite for suite in suites if spoken not in languages_of(suite)]:
+            verb = "has" if len(lacking) == 1 else "have"
+            message = (
+                f"{name}: {' and '.join(lacking)} {verb} nothing in {spoken}. {what_fits(spoken)}"
+            )
+            if not benchmarks and not self.files():
+                raise InputError(message)
+            warn(message)
+        missing: dict[str, list[str]] = {}
+        for benchmark in benchmarks:
+            if benchmark.remedy:
+                missing.setdefault(benchmark.remedy, []).append(benchmark.name)
+        if missing and not self.files() and not any(benchmark.task for benchmark in benchmarks):
+            raise InputError("\n  ".join(["every task's data is missing:", *missing]))
+        for remedy, names in missing.items():
+            others = f" and {len(names) - 1} more" * (len(names) > 1)
+            warn(f"data missing for {names[0]}{others}:\n  {remedy}")
+        return benchmarks
+
+
+def what_fits(language: str | None) -> str:
+    own = "--texts FILE with documents of your own"
+    if language is None:
+        return (
+            f"If it is not English, name its --language with --suite stsb or search, or use {own}."
+        )
+    suites = [f"--suite {suite}" for suite in SUITES if language in languages_of(suite)]
+    return f"Use {' '.join(suites)}, or {own}." if suites else f"Use {own}."

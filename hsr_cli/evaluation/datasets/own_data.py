@@ -1,0 +1,91 @@
+"""A user's own queries, labelled texts and plain documents."""
+
+from collections.abc import Sequence
+
+from hsr_cli.errors import InputError, counted
+from hsr_cli.evaluation.datasets import columns
+from hsr_cli.evaluation.tasks.classification import Folds
+from hsr_cli.evaluation.tasks.search import Search
+from hsr_cli.lexicon import sheets
+
+_QUERY = "query", "question", "queries", "questions"
+_DOCUMENT = (
+    "document",
+    "answer",
+    "passage",
+    "doc",
+    "context",
+    "text",
+    "response",
+    "documents",
+    "answers",
+)
+_TEXT = "text", "sentence", "utterance", "document", "review", "question", "query"
+_LABEL = "label", "category", "class", "intent", "topic"
+
+
+def read_search(path: str, wanted: Sequence[str] | None) -> Search:
+    rows, _ = _two_columns(path, wanted, "QUERY,DOCUMENT", _QUERY, _DOCUMENT)
+    answers: dict[str, list[str]] = {}
+    for query, document in rows:
+        if query and document:
+            answers.setdefault(query, []).append(document)
+    documents = [document for _, document in rows if document]  # Some may answer no query.
+    if not answers:
+        raise InputError(f"{path}: no row has both a query and a document.")
+    return Search.of(
+        list(answers.items()), documents, _left_out(len(rows) - len(documents), "document")
+    )
+
+
+def read_labels(path: str, wanted: Sequence[str] | None) -> Folds:
+    rows, is_named = _two_columns(path, wanted, "TEXT,LABEL", _TEXT, _LABEL)
+    if not is_named and len({first for first, _ in rows}) < len({second for _, second in rows}):
+        rows = [(second, first) for first, second in rows]
+    whole = [row for row in rows if all(row)]
+    labels = {label for _, label in whole}
+    if not 2 <= len(labels) <= len(set(whole)) / 2:
+        raise InputError(
+            f"{path}: {counted(len(labels), 'label')} for {counted(len(set(whole)), 'text')}. It "
+            "needs two labels or more, and several texts for each. See --columns TEXT,LABEL."
+        )
+    return Folds.of(whole, _left_out(len(rows) - len(whole), "text or label"))
+
+
+def read_texts(path: str, wanted: Sequence[str] | None) -> Search:
+    documents = sheets.read_lines(path)
+    if wanted:
+        rows = sheets.read_rows(documents, 2, "\t;,|")
+        (column,), names = columns.chosen(path, rows, wanted, "TEXT")
+        documents = [row.cell(column) for row in rows[(names or 0) + 1 :]]
+    if (search := Search.of_halves(documents)) is None:
+        raise InputError(f"{path}: no line has two words or more.")
+    return search
+
+
+def _two_columns(
+    path: str, wanted: Sequence[str] | None, roles: str, *usual_names: Sequence[str]
+) -> tuple[list[tuple[str, str]], bool]:
+    """The cells below the header, and whether names told which column is which."""
+    rows = sheets.read_rows(sheets.read_lines(path), 2, "\t;,|")
+    found, header = columns.chosen(path, rows, wanted, roles) if wanted else (None, None)
+    for place, row in enumerate(rows[: columns.ROWS_ABOVE_NAMES] if header is None else []):
+        named = [sheets.column_named(row.cells, *names) for names in usual_names]
+        if None not in named:
+            found, header = found or [column or 0 for column in named], place
+            break
+    if header is None:  # A title has one cell.
+        header = next((n for n, row in enumerate(rows) if sum(map(bool, row.cells)) > 1), None)
+    filled = [] if header is None else [n for n, cell in enumerate(rows[header].cells) if cell]
+    if header is None or len(found or filled) != 2:
+        raise columns.unclear(path, rows, "it needs a header and two columns", roles)
+    columns.refuse_wider(path, rows[header].cells, rows[header + 1 :])
+    first, second = found or filled
+    named = [sheets.column_named(rows[header].cells, *names) for names in usual_names]
+    if not found and (named[0] == second or named[1] == first):  # One name is enough.
+        first, second = found = [second, first]
+    return [(row.cell(first), row.cell(second)) for row in rows[header + 1 :]], bool(found)
+
+
+def _left_out(rows: int, lacking: str) -> str | None:
+    return f"{counted(rows, 'row')} with no {lacking} left out" if rows else None

@@ -1,0 +1,1 @@
+"""The kinds of task, each of which scores a table item by item."""

@@ -1,0 +1,1 @@
+"""Models that are folders: spaCy pipelines and static models."""

@@ -1,0 +1,221 @@
+"""spaCy pipelines. vocab/vectors is a matrix, and vocab/key2row maps words' hashes to its rows.
+
+The pipeline is never loaded, since its config could name any installed function. Its trained
+components read these vectors, so the output has the tokenizer, vocabulary and vectors alone.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hsr_cli.errors import InputError
+from hsr_cli.formats.arrays import ArrayEmbedding, checked_block
+from hsr_cli.formats.embedding import Embedding, Shape
+from hsr_cli.formats.folders.files import (
+    check_readable,
+    is_notice,
+    read_json,
+    require_extra,
+    with_record,
+)
+from hsr_cli.formats.streamed import npy
+from hsr_cli.formats.words import Further, Vocabulary
+from hsr_cli.formats.writer import Target
+from hsr_cli.formats.zero_tail import refuse_zero_tail
+from hsr_cli.io.folder import files_in
+from hsr_cli.lexicon.bundled import ranked_english, stop_words
+from hsr_cli.options import ReadOptions
+from hsr_cli.rows.block import Block, Keys, Vectors, bytes_of, key_bytes
+
+_CONFIG, _META, _VECTORS = "config.cfg", "meta.json", "vocab/vectors"
+_VOCAB = "vocab/key2row", "vocab/lookups.bin", "vocab/strings.json", "vocab/vectors.cfg"
+_CARRIED = (
+    "hsr",
+    "lang",
+    "name",
+    "version",
+    "spacy_version",
+    "author",
+    "email",
+    "url",
+    "license",
+    "sources",
+)
+
+
+def _pipeline_in(folder: Path) -> Path | None:
+    """An installed package has its pipeline one folder down."""
+    inner = (path.parent for path in folder.glob(f"*/{_CONFIG}") if (folder / _META).exists())
+    places = (place for place in [folder, *inner] if (place / _CONFIG).exists())
+    return next((place for place in places if (place / "vocab").is_dir()), None)
+
+
+def sniff(folder: Path) -> bool:
+    return _pipeline_in(folder) is not None
+
+
+def read(name: str, folder: Path, options: ReadOptions) -> Embedding:
+    folder = _pipeline_in(folder) or folder
+    if read_json(folder / "vocab/vectors.cfg", dict).get("mode", "default") != "default":
+        raise InputError(
+            f"{name}: these are floret vectors: hashed subwords, with no words to fit on."
+        )
+    require_extra("spacy", name, "spacy")
+    for part in _CONFIG, _VECTORS, *_VOCAB:
+        if (folder / part).exists():
+            check_readable(folder / part)
+    try:
+        words = _SharedRows(name, folder)
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # spaCy passes on whatever its parsers raise.
+        cause = " ".join(str(error).split())[:200]
+        raise InputError(f"{name}: this spaCy pipeline is damaged ({cause}).") from error
+    refuse_zero_tail(name, words.matrix)
+    values = words.matrix if len(words.rows) == len(words.matrix) else words.matrix[words.rows]
+    embedding = ArrayEmbedding(name, words.keys, values, options.limit)
+    embedding.vocabulary, embedding.write_alike = words, partial(_Writer, words)
+    return embedding
+
+
+class _SharedRows(Vocabulary):
+    """Each row that has words goes under the most frequent of them."""
+
+    has_whole_words = True
+
+    def __init__(self, name: str, folder: Path) -> None:
+        from spacy.attrs import NAMES
+        from spacy.util import load_config
+        from spacy.vocab import Vocab
+
+        self._name, self.folder = name, folder
+        try:
+            self.config = load_config(folder / _CONFIG)
+        except Exception as error:  # It may be sound, and meant for another version.
+            cause = " ".join(str(error).split())[:200]
+            raise InputError(f"{name}: spaCy cannot read its {_CONFIG} ({cause}).") from error
+        vocab: Any = Vocab().from_disk(folder / "vocab", exclude=["lookups"])
+        self.matrix, strings = vocab.vectors.data, vocab.strings
+        self._row_of_hash: dict[int, int] = vocab.vectors.key2row
+        self._attribute = NAMES[vocab.vectors.attr].lower() + "_"
+        if not (self.matrix.size and self._row_of_hash):
+            raise InputError(
+                f"{name}: this spaCy pipeline has no vectors. Those named md and lg have."
+            )
+        # spaCy lists a row's most frequent word first, except in the pruned English tables.
+        hashes = reversed(self._row_of_hash)
+        first = dict(zip(reversed(self._row_of_hash.values()), hashes, strict=True))
+        if self.config["nlp"]["lang"] == "en":
+            for word in reversed([*ranked_english(), *stop_words("english")]):
+                if (row := self._row_of_hash.get(strings[word])) is not None:
+                    first[row] = strings.add(word)
+        self._strings, self.rows = strings, np.sort(np.fromiter(first, np.int64))
+        if not 0 <= self.rows[0] <= self.rows[-1] < len(self.matrix):
+            raise ValueError("a word's row is not in its matrix")
+        keys = map(first.__getitem__, self.rows.tolist())
+        words = [strings[key] if key in strings else f"#{key}" for key in keys]  # noqa: SIM401
+        self.keys = Keys.of_objects(words)
+
+    def _row_of(self, word: bytes) -> int | None:
+        return self._row_of_hash.get(self._strings[word.decode(errors="replace")])
+
+    def _keys_of(self, rows: Iterable[int]) -> Keys:
+        return self.keys.take(self.rows.searchsorted(np.fromiter(rows, np.int64)))
+
+    def further(self, words: Sequence[bytes]) -> Further | None:
+        found = {word: row for word in words if (row := self._row_of(word)) is not None}
+        keys, values = self._keys_of(found.values()), self.matrix[list(found.values())]
+        return Further(list(found), checked_block(self._name, keys, values, None))
+
+    def key_of(self, word: bytes) -> bytes:
+        return word if (row := self._row_of(word)) is None else self._keys_of([row])[0]
+
+    def other_words(self) -> list[bytes]:
+        strings, own = self._strings, set(self.keys.to_list())
+        words = (key_bytes(strings[key]) for key in self._row_of_hash if key in strings)
+        return [word for word in words if word not in own]
+
+    def tokenize(self, texts: Sequence[str]) -> Iterator[list[str]]:  # type: ignore[override]
+        for text in texts:
+            yield [
+                getattr(token, self._attribute)
+                for token in self._tokenizer(text.encode(errors="replace").decode())
+            ]
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        import spacy
+
+        settings, stored = self.config["nlp"], self.folder / "tokenizer"
+        is_pickled = stored.is_dir() and any(stored.rglob("*.pkl"))
+        if is_pickled or not str(settings["tokenizer"].get("@tokenizers")).startswith("spacy."):
+            raise InputError(
+                f"{self._name}: its tokenizer is not spaCy's own, and hsr runs no other."
+            )
+        try:
+            nlp = spacy.blank(
+                settings["lang"], config={"nlp": {"tokenizer": settings["tokenizer"]}}
+            )
+            nlp.tokenizer.from_disk(stored, exclude=["vocab"])  # type: ignore[union-attr]
+        except Exception as error:  # Some languages need a further package, which this names.
+            cause = " ".join(str(error).split())[:300]
+            raise InputError(f"{self._name}: its tokenizer cannot be made: {cause}") from error
+        return nlp.tokenizer
+
+
+def _is_of_tokenizer(name: str) -> bool:
+    """It is one file, or for some languages a folder."""
+    return name.partition("/")[0] == "tokenizer" and "/." not in name
+
+
+class _Writer:
+    def __init__(self, words: _SharedRows, target: Target) -> None:
+        self._words, self._target, self._shape = (
+            words,
+            target,
+            (len(words.matrix), target.shape.dims),
+        )
+        target.folder.write(_VECTORS, npy.header(Shape(*self._shape)))
+
+    def prepare(self, block: Block) -> Vectors:
+        """With zeros for the rows that have no word, up to the next that has."""
+        rows, first, end = self._words.rows, block.origins[0], block.origins[-1] + 1
+        start, stop = rows[first] if first else 0, rows[end] if end < len(rows) else self._shape[0]
+        if stop - start == len(block.values):
+            return block.values
+        values = np.zeros((stop - start, self._shape[1]), np.float32)
+        values[rows[first:end] - start] = block.values
+        return values
+
+    def add(self, prepared: Vectors) -> None:
+        self._target.folder.write(_VECTORS, bytes_of(prepared))
+
+    def finish(self, rows: int) -> None:
+        from spacy.language import DEFAULT_CONFIG
+
+        words, folder = self._words, self._target.folder
+        for name in files_in(words.folder):
+            if name in _VOCAB or is_notice(name) or _is_of_tokenizer(name):
+                folder.copy(words.folder / name, name)
+        settings, config = words.config["nlp"], DEFAULT_CONFIG.copy()
+        config["nlp"] |= {
+            name: settings[name] for name in ("lang", "tokenizer") if name in settings
+        }
+        folder.write(_CONFIG, config.to_str().encode())
+        meta = read_json(words.folder / _META, dict)
+        vectors = meta.get("vectors", {}) | {"width": self._shape[1]}
+        carried = {name: meta[name] for name in _CARRIED if name in meta}
+        carried = with_record(carried, self._target.record)
+        description = "A tokenizer and word vectors, written by hsr."
+        folder.write_json(
+            _META,
+            carried
+            | {"description": description, "vectors": vectors, "pipeline": [], "components": []},
+        )
+        if components := settings.get("pipeline"):
+            self._target.notes.append(
+                f"left out, as they suit the old vectors: {', '.join(components)}"
+            )

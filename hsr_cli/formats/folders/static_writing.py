@@ -1,0 +1,199 @@
+"""Write a static model: like the one that was read, or from any table of words."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hsr_cli.errors import InputError, counted, os_errors_as
+from hsr_cli.formats.embedding import chunk_rows
+from hsr_cli.formats.folders.files import is_notice, read_json, with_record
+from hsr_cli.formats.folders.static_layout import (
+    CONFIG,
+    MODULE_KINDS,
+    MODULES,
+    ST_CONFIG,
+    TABLE,
+    TOKENIZER,
+    Stored,
+    kind_of,
+    modules_in,
+)
+from hsr_cli.formats.folders.tensors import TENSORS, header
+from hsr_cli.formats.writer import MatrixWriter, Target
+from hsr_cli.io.folder import files_in
+from hsr_cli.rows.block import Block, Vectors, bytes_of
+from hsr_cli.rows.geometry import as_int8
+
+_CARD = "README.md"
+# transformers and its ports read the others.
+_TOKENIZER_FILES = (
+    TOKENIZER,
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+    "added_tokens.json",
+    "vocab.json",
+    "vocab.txt",
+    "merges.txt",
+)
+_FRONT_MATTER = re.compile(rb"(?s)(\s*---\r?\n.*?\n---[ \t]*\r?\n)?")
+_LEFT_OUT_SHOWN = 5
+
+_Encoded = tuple[Any, Vectors | None]  # stored rows, and their scales if they are whole numbers
+
+
+class _Table:
+    """The tensors' file, written as its rows come. int8 rows have their scales in `weights`."""
+
+    def __init__(self, target: Target, place: str, table: str, rows: int) -> None:
+        self._folder = target.folder
+        self._name = place + TENSORS
+        self._has_scales = target.shape.dtype == "int8"
+        # The scales go first, where they are aligned.
+        tensors: dict[str, Any] = {"weights": ("float32", (rows,))} if self._has_scales else {}
+        tensors[table] = target.shape.dtype, (rows, target.shape.dims)
+        start = header(**tensors)
+        self._next_scale = len(start)
+        self._folder.write(self._name, start + bytes(4 * rows if self._has_scales else 0))
+
+    def encode(self, values: Any) -> _Encoded:
+        return as_int8(values) if self._has_scales else (values, None)
+
+    def add(self, encoded: _Encoded) -> None:
+        values, scales = encoded
+        self._folder.write(self._name, bytes_of(values))
+        if scales is not None:
+            self._folder.write(self._name, bytes_of(scales), at=self._next_scale)
+            self._next_scale += scales.nbytes
+
+
+class AlikeWriter:
+    """Each token gets a row of its own, with its weight in it."""
+
+    def __init__(self, stored: Stored, target: Target) -> None:
+        self._stored = stored
+        self._target = target
+        # Both libraries apply scales only in model2vec's layout.
+        is_scaled = target.shape.dtype == "int8"
+        self._place = "" if is_scaled else stored.place
+        self._table_name = TABLE if is_scaled else stored.table
+        self._table = _Table(target, self._place, self._table_name, target.shape.rows or 0)
+
+    def prepare(self, block: Block) -> _Encoded:
+        return self._table.encode(block.values)
+
+    def add(self, prepared: _Encoded) -> None:
+        self._table.add(prepared)
+
+    def finish(self, rows: int) -> None:
+        stored, target = self._stored, self._target
+        names = [name for name in files_in(stored.folder) if not name.startswith(".")]
+        modules = modules_in(stored.folder)
+        copies = self._copies(names, modules)
+        for name, new_name in copies.items():
+            target.folder.copy(stored.folder / name, new_name)
+        self._write_configs(modules)
+        if modules:
+            target.folder.write_json(MODULES, list(map(self._placed, modules)))
+        _write_card(target, stored.folder / _CARD if _CARD in names else None)
+        if stored.shares_rows:
+            target.notes.append("tokens that shared a row now have their own")
+        if self._table_name != stored.table:
+            target.notes.append("in model2vec's layout, which int8 needs")
+        used = {*copies, stored.place + TENSORS, CONFIG, ST_CONFIG, MODULES, _CARD}
+        if left_out := [name for name in names if name not in used]:
+            more = ", …" if len(left_out) > _LEFT_OUT_SHOWN else ""
+            target.notes.append(f"left out: {', '.join(left_out[:_LEFT_OUT_SHOWN])}{more}")
+
+    def _copies(self, names: list[str], modules: list[dict[str, Any]]) -> dict[str, str]:
+        """Old names to new. Any other file may be private, or hold the old vectors."""
+        wanted = {self._stored.place + name: self._place + name for name in _TOKENIZER_FILES}
+        for module in modules[1:]:
+            name = f"{module.get('path')}/{CONFIG}"
+            wanted[name] = name
+        return {name: wanted.get(name, name) for name in names if name in wanted or is_notice(name)}
+
+    def _placed(self, module: dict[str, Any]) -> dict[str, Any]:
+        if kind_of(module) != MODULE_KINDS[0]:
+            return module
+        return module | {"path": self._place.rstrip("/") or "."}
+
+    def _write_configs(self, modules: list[dict[str, Any]]) -> None:
+        stored, target = self._stored, self._target
+        configs = {
+            name: read_json(stored.folder / name, dict)
+            for name in (CONFIG, ST_CONFIG)
+            if (stored.folder / name).exists()
+        }
+        if self._table_name != stored.table:
+            normalizes = MODULE_KINDS[1] in map(kind_of, modules)
+            configs[CONFIG] = _new_config(target, normalizes) | configs.get(CONFIG, {})
+        if config := configs.get(CONFIG):
+            config.pop("vocabulary_quantization", None)
+            config |= {key: value for key, value in _sizes(target).items() if key in config}
+        main = CONFIG if self._table_name == TABLE else ST_CONFIG
+        configs[main] = with_record(configs.get(main, {}), target.record)
+        for name, config in configs.items():
+            target.folder.write_json(name, config)
+
+
+class WordsWriter(MatrixWriter):
+    """model2vec's layout, which sentence-transformers reads too."""
+
+    def __init__(self, target: Target) -> None:
+        super().__init__(target, "float32" if target.shape.dtype == "int8" else target.shape.dtype)
+        self._target = target
+        self._words: list[str] = []
+
+    def add(self, prepared: Block) -> None:
+        super().add(prepared)
+        self._words += (key.decode(errors="replace") for key in prepared.keys.to_list())
+
+    def finish(self, rows: int) -> None:
+        from hsr_cli.formats.folders.word_tokenizer import word_tokenizer
+
+        tokenizer, token_rows = word_tokenizer(self._words)
+        target, folder = self._target, self._target.folder
+        table = _Table(target, "", TABLE, len(token_rows) + 1)
+        step = chunk_rows(target.shape.dims)
+        for start in range(0, len(token_rows), step):
+            table.add(table.encode(self.values[token_rows[start : start + step]]))
+        unknown = np.zeros((1, target.shape.dims), self.values.dtype)
+        if unknown.dtype == np.float16:  # In half precision, PyTorch normalises zeros to NaN.
+            unknown[0, 0] = np.finfo(np.float16).tiny
+        table.add(table.encode(unknown))
+        folder.write(TOKENIZER, tokenizer.to_str().encode())
+        folder.write_json(CONFIG, with_record(_new_config(target, True), target.record))
+        modules = [
+            {"idx": n, "name": str(n), "path": path, "type": f"sentence_transformers.models.{kind}"}
+            for n, (path, kind) in enumerate(zip([".", "1_Normalize"], MODULE_KINDS, strict=True))
+        ]
+        folder.write_json(MODULES, modules)
+        _write_card(target, None)
+        if unused := rows - len(set(token_rows)):
+            target.notes.append(f"left out: {counted(unused, 'key')} that no token can have")
+
+
+def _sizes(target: Target) -> dict[str, Any]:
+    return {"hidden_dim": target.shape.dims, "embedding_dtype": target.shape.dtype}
+
+
+def _new_config(target: Target, normalizes: bool) -> dict[str, Any]:
+    kind = {"model_type": "model2vec", "architectures": ["StaticModel"]}
+    return kind | _sizes(target) | {"normalize": normalizes, "max_length": None}
+
+
+def _write_card(target: Target, earlier: Path | None) -> None:
+    """The method goes above the earlier text, and below the metadata that libraries read."""
+    with os_errors_as(InputError, str(earlier)):
+        card = earlier.read_bytes() if earlier else b""
+    if record := target.record:
+        note = (
+            f"\n> hsr {record['version']} changed these vectors with the method "
+            f"`{record['method']}`. They have {target.shape.dims} dimensions, in "
+            f"{target.shape.dtype}. Any figures below describe the earlier vectors.\n\n"
+        )
+        card = _FRONT_MATTER.sub(lambda front: front[0] + note.encode(), card, count=1)
+    if card:
+        target.folder.write(_CARD, card)

@@ -1,0 +1,1 @@
+"""What gensim saves and holds in memory."""

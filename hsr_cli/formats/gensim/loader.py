@@ -1,0 +1,39 @@
+"""--reader gensim: load a text or binary file through gensim, unless it would misread it."""
+
+import os
+
+from gensim.models import KeyedVectors
+
+from hsr_cli.errors import InputError, OptionError
+from hsr_cli.formats.arrays import ArrayEmbedding
+from hsr_cli.formats.embedding import Embedding
+from hsr_cli.rows.block import key_text
+
+
+def read_through_gensim(path: str, detected: Embedding) -> Embedding:
+    name = detected.name
+    if path == "-" or detected.is_pipe or name != path:
+        raise OptionError("--reader gensim reads files, not pipes or zip archives.")
+    # gensim would fill a short row, or stop at a low header count, without a word.
+    keys = [
+        key_text(key)
+        for chunk in detected.chunks(will_reread=False)
+        for key in chunk.block.keys.to_list()
+    ]
+    try:
+        vectors = KeyedVectors.load_word2vec_format(
+            os.path.abspath(path),  # never taken for a URL
+            unicode_errors="surrogateescape",
+            limit=detected.limit,
+            **detected.gensim_arguments or {},
+        )
+    except Exception as error:  # gensim passes on whatever numpy or a decompressor raises.
+        raise InputError(f"{name}: gensim cannot read it ({error}). Drop --reader.") from error
+    if vectors.index_to_key != keys:
+        raise InputError(
+            f"{name}: gensim would drop or change keys, as it does with duplicates, a low header "
+            "count or a byte-order mark. Drop --reader."
+        )
+    loaded = ArrayEmbedding(name, keys, vectors.vectors)
+    loaded.warnings, loaded.write_alike = detected.warnings, detected.write_alike
+    return loaded

@@ -1,0 +1,1 @@
+"""A fitted method: stages that need only a row and its key, and the file that saves them."""

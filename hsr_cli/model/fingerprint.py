@@ -1,0 +1,40 @@
+"""Some rows of the table that a model was fitted on, by which it knows that table again."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hsr_cli.rows.block import Block, KeyIndex, Vectors
+from hsr_cli.rows.geometry import row_lengths
+
+COLUMNS = 16  # Two embeddings do not agree in so many by chance.
+# As a share of a row's length. Rounding GloVe to two digits moves a row by under 0.1. Denoising it
+# moves one by over 0.3, and another embedding's row is about 1.4 away.
+_FARTHEST = 0.2
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    keys: list[bytes]
+    values: Vectors  # the first columns of their rows
+
+    @classmethod
+    def of(cls, keys: list[bytes], values: Vectors) -> "Fingerprint":
+        """Of a repeated key, the first row counts."""
+        rows = dict(zip(reversed(keys), reversed(range(len(keys))), strict=True))
+        return cls(list(rows), values[list(rows.values()), :COLUMNS])
+
+    @cached_property
+    def index(self) -> KeyIndex:
+        return KeyIndex(self.keys)
+
+    def agreement(self, block: Block) -> dict[bytes, bool]:
+        """For each key that both have, whether its row is the same. A zero row says nothing."""
+        rows, places = self.index.find(block.keys)
+        found, known = block.values[rows, :COLUMNS], self.values[places]
+        with np.errstate(over="ignore"):
+            is_same = row_lengths(found - known) <= _FARTHEST * row_lengths(known)
+        is_telling = found.any(axis=1) & known.any(axis=1)
+        keys = [self.keys[place] for place in places[is_telling]]
+        return dict(zip(keys, is_same[is_telling].tolist(), strict=True))

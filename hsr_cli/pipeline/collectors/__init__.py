@@ -1,0 +1,1 @@
+"""What passes collect from a table."""

@@ -1,0 +1,1 @@
+"""Rows in flight: their keys, their values, and arithmetic on them."""

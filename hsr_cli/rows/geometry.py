@@ -1,0 +1,94 @@
+"""Rows' lengths and directions, safe at any scale that float32 can hold."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hsr_cli import kernels
+from hsr_cli.rows.block import Doubles, Indices, Vectors
+
+_LARGEST_INT8 = 127
+
+
+def zero_rows(values: Vectors) -> NDArray[np.intp]:
+    """Padding rows. The first value rules out nearly every row."""
+    rows = (values[:, 0] == 0).nonzero()[0]
+    return rows[~values[rows].any(axis=1)]
+
+
+def row_lengths(values: Vectors) -> Doubles:
+    with np.errstate(over="ignore"):
+        squares = np.einsum("ij,ij->i", values, values).astype(np.float64)
+    extreme = ~((squares > 1e-25) & (squares < np.inf))  # past what float32 can square
+    squares[extreme] = np.square(values[extreme], dtype=np.float64).sum(axis=1)
+    return np.sqrt(squares)
+
+
+def unit_rows(values: NDArray[Any], out: NDArray[Any] | None = None) -> NDArray[Any]:
+    """Zero rows stay zero."""
+    lengths = row_lengths(values)
+    lengths[lengths == 0] = 1
+    if np.all((lengths > 1e-30) & (lengths < 1e30)):  # Dividing float32 by float64 is slow.
+        lengths = lengths.astype(values.dtype)
+    return np.divide(values, lengths[:, None], out=np.empty_like(values) if out is None else out)
+
+
+def scaled_rows(
+    values: Vectors, out: Vectors, lengths: Doubles | float = 1, shift: Vectors | None = None
+) -> Vectors:
+    """Rows at these lengths, less `shift`, in one pass. Zero rows stay zero."""
+    rows, dims = values.shape
+    shift = np.zeros(dims, np.float32) if shift is None else shift
+    kernels.run("rows.scale_rows", values, dims, np.full(rows, lengths, np.float64), shift, out)
+    return out
+
+
+def first_non_finite_row(values: Vectors) -> int | None:
+    flat = values.reshape(-1)
+    with np.errstate(all="ignore"):
+        if np.isfinite(flat @ flat):  # BLAS is the fastest way over the values.
+            return None
+    finite = np.isfinite(values).all(axis=1)
+    return None if finite.all() else int(finite.argmin())
+
+
+def mean_rows(values: Vectors, rows: NDArray[np.int32], ends: Indices) -> Vectors:
+    """For each group of row numbers, which `ends` marks off, the mean row."""
+    means = np.empty((len(ends), values.shape[1]), np.float32)
+    kernels.run("rows.mean_rows", values, values.shape[1], rows, ends, means)
+    return means
+
+
+def as_float16(values: Vectors) -> NDArray[np.float16]:
+    """For values in its range. numpy takes twenty times as long."""
+    halves = np.empty(values.shape, np.uint16)
+    kernels.run("rows.to_halves", values, halves)
+    return halves.view(np.float16)
+
+
+def as_int8(values: Vectors) -> tuple[NDArray[np.int8], Vectors]:
+    """Whole numbers, and each row's scale. One scale for all would round short rows to zeros."""
+    largest = np.abs(values).max(axis=1)
+    scales = largest / np.float32(_LARGEST_INT8)
+    # A scale below float32's normal range is coarse, or zero.
+    scales = np.maximum(scales, np.minimum(largest, np.finfo(np.float32).tiny))
+    # Rows that came from int8 with no scale stay exactly as they are.
+    rows = np.flatnonzero((largest <= _LARGEST_INT8) & (largest % 1 == 0))
+    scales[rows[(values[rows] % 1 == 0).all(axis=1)]] = 1
+    whole = values / scales[:, None]
+    return np.rint(whole, out=whole).astype(np.int8), scales
+
+
+def as_stored(values: Vectors, dtype: str) -> Vectors:
+    """What a reader gets back from rows that were written in this type."""
+    if dtype == "int8":
+        whole, scales = as_int8(values)
+        return whole * scales[:, None]
+    with np.errstate(over="ignore"):
+        return values.astype(dtype, copy=False).astype(np.float32, copy=False)
+
+
+def as_float32(array: Doubles) -> Vectors:
+    with np.errstate(over="ignore"):
+        return np.ascontiguousarray(array, np.float32)

@@ -1,0 +1,1 @@
+"""From texts to tokens to rows of a table, for scores and methods alike."""

@@ -1,0 +1,67 @@
+"""A task's texts, and how a table of words is to read them."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hsr_cli.lexicon.scripts import UNSPACED
+from hsr_cli.rows.block import Indices
+from hsr_cli.texts.cutting import treebank, words_and_signs
+
+
+@dataclass(frozen=True)
+class Style:
+    cut: Callable[[str], Sequence[str]]
+    is_exact: bool  # or else a token is looked up as written, then in lower case
+
+
+WORDS = Style(lambda word: [word], is_exact=True)
+OWN_WORDS = Style(WORDS.cut, is_exact=False)
+PROSE = Style(words_and_signs, is_exact=False)
+
+
+def paper_style(cased: bool, *, is_own: bool = False) -> Style:
+    """The paper drops case, and tokens with no letter. A user's own sentences keep their case."""
+    if cased:
+        return Style(treebank, not is_own)
+    if is_own:
+        return Style(lambda text: [t for t in treebank(text) if any(map(str.isalpha, t))], False)
+    return Style(lambda text: [*filter(str.islower, treebank(text.lower()))], True)
+
+
+def is_sentence(text: str) -> bool:
+    return " " in text or len(UNSPACED.findall(text)) > 12
+
+
+@dataclass(frozen=True)
+class Bags:
+    """Texts as numbers in one list of distinct tokens. `ends` marks the texts off."""
+
+    tokens: list[str]
+    numbers: NDArray[np.int32]
+    ends: Indices
+
+    @classmethod
+    def of(cls, texts: Iterable[Sequence[str]]) -> "Bags":
+        number_of: dict[str, int] = defaultdict(count().__next__)
+        numbers, ends = array("i"), array("q")
+        for tokens in texts:
+            numbers.extend(map(number_of.__getitem__, tokens))
+            ends.append(len(numbers))
+        return cls(list(number_of), np.frombuffer(numbers, np.int32), np.array(ends, np.int64))
+
+
+@dataclass(eq=False)
+class Texts:
+    texts: list[str]
+    style: Style
+
+    @cached_property
+    def bags(self) -> Bags:
+        return Bags.of(map(self.style.cut, self.texts))
