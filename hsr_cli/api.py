@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypedDict, TypeVar
 
 from numpy.typing import ArrayLike
 
-from hsr_cli.formats.arrays import ArrayEmbedding
+from hsr_cli.formats.arrays import Matrix
+from hsr_cli.formats.embedding import Embedding
 from hsr_cli.io.outputs import Outputs
+from hsr_cli.jobs.in_memory import apply_in_memory, denoise_object, fit_in_memory
 from hsr_cli.jobs.summary import Summary
-from hsr_cli.methods import DEFAULT_METHOD, check_options
-from hsr_cli.model import file as model_file
-from hsr_cli.model.transform import Settings, Transform
+from hsr_cli.model.file import encode_model, load_model
+from hsr_cli.model.fitted import FittedMethod, Settings
 from hsr_cli.options import (
     DEFAULT_DIGITS,
     Alpha,
@@ -24,12 +25,11 @@ from hsr_cli.options import (
     Words,
     WriteOptions,
 )
-from hsr_cli.pipeline.collectors.fingerprints import guarded
-from hsr_cli.pipeline.reader import reading
-from hsr_cli.pipeline.rewriting import rewrite_in_memory, transformed
-from hsr_cli.rows.block import Vectors
+from hsr_cli.pipeline.reader import Reader
+from hsr_cli.rows.types import Vectors
 from hsr_cli.runtime.blas import one_blas_thread
 from hsr_cli.runtime.system import release_mapped_files
+from hsr_cli.runtime.workers import computing
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -58,12 +58,12 @@ class Options(TypedDict, total=False):
 class Model:
     """A fitted method, from `fit` or `load`."""
 
-    def __init__(self, transform: Transform) -> None:
-        self._transform = transform
-        self.method: str = transform.method
-        self.dimensions: int = transform.dims
-        self.output_dimensions: int = transform.output_dims
-        self.settings: Settings = dict(transform.settings)
+    def __init__(self, fitted: FittedMethod) -> None:
+        self._fitted = fitted
+        self.method: str = fitted.method
+        self.dimensions: int = fitted.dims
+        self.output_dimensions: int = fitted.output_dims
+        self.settings: Settings = dict(fitted.settings)
 
     def __repr__(self) -> str:
         return f"<hsr_cli.Model {self.method}, {self.dimensions} dimensions, {self.settings}>"
@@ -80,21 +80,18 @@ class Model:
 
         Rows of another embedding than the model's raise `ModelError`, unless `any_embedding`.
         """
-        source = ArrayEmbedding("vectors", keys, vectors)
-        with one_blas_thread(), reading(source, ReadOptions(threads=threads)) as reader:
-            if not any_embedding:
-                reader = guarded(reader, self._transform)
-            return transformed(reader, self._transform)
+        with _reading(Matrix("vectors", keys, vectors).embedding(), threads) as reader:
+            return apply_in_memory(reader, self._fitted, any_embedding=any_embedding)
 
     def save(self, path: FilePath) -> None:
         """Write the file that `load` and `hsr apply` read."""
         with Outputs([]) as outputs:
-            outputs.file(os.fspath(path)).write(model_file.encode(self._transform))
+            outputs.file(os.fspath(path)).write(encode_model(self._fitted))
 
 
 def load(path: FilePath) -> Model:
     """Read a model from `Model.save` or `hsr fit`."""
-    return Model(model_file.load(os.fspath(path)))
+    return Model(load_model(os.fspath(path)))
 
 
 def fit(
@@ -109,12 +106,8 @@ def fit(
 
     With no method named, a fit that would make the rows worse raises `FitError`.
     """
-    from hsr_cli.jobs.check import fit_checked
-
-    source, chosen = ArrayEmbedding("vectors", keys, vectors), FitOptions(**options)
-    check_options([method or DEFAULT_METHOD], chosen)
-    with one_blas_thread(), reading(source, ReadOptions(threads=threads)) as reader:
-        return Model(fit_checked(reader, method, chosen, will_reread=False, is_saved=True)[0])
+    with _reading(Matrix("vectors", keys, vectors).embedding(), threads) as reader:
+        return Model(fit_in_memory(reader, method, FitOptions(**options), is_returned=True))
 
 
 def denoise(
@@ -128,22 +121,10 @@ def denoise(
 
     The input is left as it is. With no method named, a worse result raises `FitError`.
     """
-    from hsr_cli.formats.gensim import objects as gensim_objects
-    from hsr_cli.jobs.check import fit_checked
+    from hsr_cli.formats.gensim.objects import embedding_of_object
 
-    source, chosen = gensim_objects.embedding_of("vectors", vectors), FitOptions(**options)
-    check_options([method or DEFAULT_METHOD], chosen)
-    with one_blas_thread(), reading(source, ReadOptions(threads=threads)) as reader:
-        transform, result = (
-            fit_checked(reader, method, chosen, will_reread=True, is_saved=False)[0],
-            gensim_objects.emptied_copy(vectors),
-        )
-        rewrite_in_memory(
-            reader,
-            transform,
-            partial(gensim_objects.ObjectWriter, filled=result, is_for_saving=False),
-        )
-    return result
+    with _reading(embedding_of_object("vectors", vectors), threads) as reader:
+        return denoise_object(reader, vectors, method, FitOptions(**options))
 
 
 def denoise_file(
@@ -163,17 +144,26 @@ def denoise_file(
     **options: Unpack[Options],
 ) -> Summary:
     """Do what `hsr denoise` does. Its warnings are in the summary."""
-    from hsr_cli.jobs.files import Job
+    from hsr_cli.jobs import denoise as job
 
-    read = ReadOptions(
-        limit, member, threads=threads, keys=None if keys is None else os.fspath(keys)
-    )
-    job = Job(os.fspath(source), os.fspath(output), read)
-    model = None if save_model is None else os.fspath(save_model)
+    paths = os.fspath(source), os.fspath(output)
+    read = ReadOptions(limit, member, threads=threads, keys=_path(keys))
+    write = WriteOptions(to, digits, dtype, vocab)
     try:
         with one_blas_thread():
-            return job.denoise(
-                method, FitOptions(**options), WriteOptions(to, digits, dtype, vocab), model
+            return job.denoise_file(
+                *paths, method, FitOptions(**options), read, write, _path(save_model)
             )
     finally:
         release_mapped_files()
+
+
+def _path(path: FilePath | None) -> str | None:
+    return None if path is None else os.fspath(path)
+
+
+@contextmanager
+def _reading(source: Embedding, threads: int | None) -> Iterator[Reader]:
+    options = ReadOptions(threads=threads)
+    with one_blas_thread(), computing(options.threads):
+        yield Reader(source, options.threads)

@@ -19,11 +19,13 @@ import numpy as np
 from helpers import WRITERS, glove
 
 from hsr_cli import HsrError
+from hsr_cli.formats.conversion import Outgoing
 from hsr_cli.formats.detection import open_embedding
 from hsr_cli.formats.streamed import cutting
-from hsr_cli.formats.streamed.binary import BinaryEncoder
-from hsr_cli.formats.streamed.text import TextEncoder
+from hsr_cli.formats.streamed.binary import encode_records
+from hsr_cli.formats.streamed.text import encode_text
 from hsr_cli.options import ReadOptions
+from hsr_cli.rows.types import no_rows
 
 PIECES = [b" ", b"\t", b"\n", b"\r", b"-", b".", b"e", b"E-", b"+", b"0", b"9" * 70, b"\0", b"\xff"]
 PIECES += [b"nan", b"e999", b"e-46", b" " * 70, b"_", b"\n" * 70, b" 1" * 70, b",", b";", b'"']
@@ -54,18 +56,19 @@ def read(path, chance):
     """Also encodes each block both ways, to run the printing kernels on whatever was read."""
     keys, values = [], []
     tiny_chunks = mock.patch.object(cutting, "chunk_bytes", lambda _: chance.randint(1, 3000))
-    with ExitStack() as closing, tiny_chunks:
-        source = open_embedding(str(path), ReadOptions(), closing)
-        for chunk in source.chunks(will_reread=False):
+    with ExitStack() as closing, tiny_chunks, np.errstate(all="ignore"):
+        format, source = open_embedding(str(path), ReadOptions(), closing)
+        for chunk in source.start_pass(keeps_input=False):
             block = chunk.block
             keys += block.keys.to_list()
             values.append(block.values.copy())
             block.keys.hashes()
             chunk.starts_of_rows.hashes(loosely=True)
-            TextEncoder("", chance.randint(1, 9), ord(" ")).encode(block)
+            outgoing = Outgoing(block.keys, block.values, no_rows(), no_rows())
+            encode_text("", outgoing, ord(" "), chance.randint(1, 9))
             if not block.keys.rows_holding(b" \n"):
-                BinaryEncoder("", True).encode(block)
-    return source.format.name, keys, np.vstack(values)
+                encode_records("", outgoing, True)
+    return format.name, keys, np.vstack(values)
 
 
 def check(data, format, keys, values):

@@ -161,7 +161,7 @@ def test_a_pipe_is_replayed_for_any_number_of_passes(sample, tmp_path, form, met
 
 @pytest.mark.parametrize("name", ["out.kv", "out.npy", "out.kv.gz", "out.npy.gz"])
 def test_a_matrix_needs_no_count_of_a_pipes_rows(sample, tmp_path, monkeypatch, name):
-    monkeypatch.setattr("hsr_cli.formats.streamed.lines.Replay", None)
+    monkeypatch.setattr("hsr_cli.pipeline.reader.Replay", None)
     hsr("convert", "-", "-o", name, input=SAMPLE.read_bytes())
     assert hsr("convert", name, "-o", "-", "--to", "binary").stdout == binary(*sample)
 

@@ -109,6 +109,6 @@ def test_damaged_files_with_bounds_checks():
 
 
 def test_the_bounds_checks_see_a_word_read_past_the_end():
-    script = "from hsr_cli.rows.block import *; k = Keys.of([b'abc']); "
+    script = "from hsr_cli.rows.keys import *; k = Keys.of([b'abc']); "
     script += "Keys(k.data[:7], k.starts, k.ends).hashes()"
     assert "IndexError" in with_bounds_checks("-c", script).stderr

@@ -13,7 +13,7 @@ import pytest
 from helpers import COMMAND, SAMPLE, binary, glove, hsr, posix_only, refusal, save
 
 import hsr_cli
-from hsr_cli.jobs.files import Job
+from hsr_cli.jobs.denoise import denoise_file
 from hsr_cli.options import FitOptions, ReadOptions, WriteOptions
 
 if os.name != "nt":
@@ -82,8 +82,15 @@ def test_an_input_rewritten_at_the_same_size_is_refused(small, small_file, times
                 os.utime(small_file, ns=(before.st_atime_ns, before.st_mtime_ns))
 
     with pytest.raises(hsr_cli.InputError, match="changed while"):
-        Job(str(small_file), "out", ReadOptions(), rewrite).denoise(
-            "hsr", FitOptions(), WriteOptions()
+        denoise_file(
+            str(small_file),
+            "out",
+            "hsr",
+            FitOptions(),
+            ReadOptions(),
+            WriteOptions(),
+            None,
+            rewrite,
         )
     assert not os.path.exists("out")
 
@@ -269,8 +276,8 @@ def test_an_extended_attribute_set_during_a_run_stops_nothing(small_file):
     def tag(*_):
         os.setxattr(small_file, "user.tag", b"red")
 
-    job = Job(str(small_file), "out", ReadOptions(), tag)
-    assert job.denoise("hsr", FitOptions(), WriteOptions()).rows == 300
+    options = FitOptions(), ReadOptions(), WriteOptions()
+    assert denoise_file(str(small_file), "out", "hsr", *options, None, tag).rows == 300
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "ascii"])

@@ -61,8 +61,8 @@ def test_wrong_width_newer_version_and_other_files(small_file):
     entries = dict(np.load("model.npz"))
     for change, cause in [
         ({"version": 4}, "Upgrade hsr"),
-        ({"special_matrix": np.ones((3, 3), "f4")}, "damaged"),
-        ({"main_matrix": np.full((16, 16), np.nan, "f4")}, "damaged"),
+        ({"1.special_matrix": np.ones((3, 3), "f4")}, "damaged"),
+        ({"0.main_matrix": np.full((16, 16), np.nan, "f4")}, "damaged"),
         ({"method": np.array([print])}, "damaged"),
     ]:
         np.savez("changed.npz", **entries | change)

@@ -205,7 +205,7 @@ def test_float16_rounds_as_numpy_does(tmp_path):
 def test_a_file_of_keys_is_read_alike_in_pieces_of_any_size(tmp_path, monkeypatch, seed):
     chance = np.random.default_rng(seed)
     monkeypatch.setattr(
-        "hsr_cli.formats.streamed.npy._KEY_BYTES_AT_ONCE", int(chance.integers(1, 40))
+        "hsr_cli.formats.streamed.npy_keys._KEY_BYTES_AT_ONCE", int(chance.integers(1, 40))
     )
     keys = [b"\xc3\xa9 x"[: chance.integers(5)] * chance.integers(9) for _ in range(299)] + [b"z"]
     np.save("in.npy", chance.normal(size=(300, 5000)).astype(np.float32))

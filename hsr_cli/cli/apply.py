@@ -3,7 +3,8 @@ from typing import Any
 import click
 
 from hsr_cli.cli import display, parameters
-from hsr_cli.options import DEFAULT_DIGITS, WriteOptions
+from hsr_cli.cli.parameters import pick
+from hsr_cli.options import DEFAULT_DIGITS, ReadOptions, WriteOptions
 
 
 @click.command()
@@ -22,5 +23,11 @@ def apply(model: str, any_embedding: bool, **given: Any) -> None:
     Example:
       hsr apply glove.npz new-words.txt -o new-words.hsr.txt
     """
-    write = parameters.pick(WriteOptions, given)
-    display.run_job(given, lambda job: job.apply(model, write, any_embedding))
+    from hsr_cli.jobs.apply import apply_to_file
+
+    options = pick(ReadOptions, given), pick(WriteOptions, given)
+    with display.writing_job(given) as progress:
+        summary = apply_to_file(
+            given["source"], given["output"], model, *options, progress, any_embedding=any_embedding
+        )
+    display.show_summary(summary, given)

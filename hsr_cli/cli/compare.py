@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -14,7 +15,7 @@ from hsr_cli.options import DEFAULT_DIGITS, FitOptions, ReadOptions, WriteOption
 from hsr_cli.runtime.system import command_line
 
 if TYPE_CHECKING:
-    from hsr_cli.evaluation.evaluator import Comparison
+    from hsr_cli.evaluation.comparison import Comparison
 
 
 @click.command(epilog=f"{parameters.METHODS_HELP}\n\n{parameters.SUITES_HELP}")
@@ -56,21 +57,20 @@ def compare(
     Example:
       hsr compare german.vec --texts my.txt -o best.vec --report german.html
     """
-    from hsr_cli.jobs.compare import Contest
-    from hsr_cli.jobs.files import Job
+    from hsr_cli.jobs.compare import Candidates, WantedFiles, compare_methods
 
     display.refuse_standard_output("compare", report, save_model, given["output"])
     if not given["output"] and any(given[name] for name in ("to", "dtype", "vocab")):
         raise OptionError("--to, --dtype and --vocab need -o.")
-    with scoring.evaluator(given) as evaluator:
-        job = Job(
-            given["source"], given["output"] or "", pick(ReadOptions, given), evaluator.progress
+    named = list(dict.fromkeys(methods or METHODS))
+    candidates = Candidates(named, sorted(set(sizes), reverse=True), pick(FitOptions, given))
+    files = WantedFiles(given["output"], pick(WriteOptions, given), save_model, report)
+    read = pick(ReadOptions, given)
+    with scoring.scoring_job(given) as (tasks, progress):
+        advise = partial(_command, suite=None, given=given)
+        found, summary = compare_methods(
+            given["source"], candidates, tasks, read, files, advise, progress
         )
-        chosen = list(dict.fromkeys(methods or METHODS)), sorted(set(sizes), reverse=True)
-        contest = Contest(
-            job, *chosen, pick(FitOptions, given), pick(WriteOptions, given), save_model, report
-        )
-        found, summary = contest.run(evaluator, lambda found: _command(found, None, given))
     display.warn(
         found.results.columns[0].embedding,
         dict.fromkeys(summary.warnings if summary else found.warnings),
@@ -129,7 +129,7 @@ def _text(found: Comparison, given: Mapping[str, Any]) -> str:
 
 def _command(found: Comparison, suite: str | None, given: Mapping[str, Any]) -> str | None:
     """It names the method, since with none named `denoise` makes a check of its own."""
-    if (best := found.transforms.get(found.results.mean(suite).winner)) is None:
+    if (best := found.models.get(found.results.mean(suite).winner)) is None:
         return None
     source = given["source"]
     words = [
@@ -141,12 +141,12 @@ def _command(found: Comparison, suite: str | None, given: Mapping[str, Any]) -> 
         "--method",
         best.method,
     ]
-    if is_projected := best.projection is not None:
+    if best.is_projected:
         words += ["--dims", str(best.output_dims)]
     taken = (
         name
         for name in pick(FitOptions, given).given()
-        if METHODS[best.method].takes(name, is_projected)
+        if METHODS[best.method].takes(name, best.is_projected)
     )
     for name in [*taken, "limit", "member", "keys"]:
         if given[name] is not None:

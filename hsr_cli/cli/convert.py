@@ -3,7 +3,8 @@ from typing import Any
 import click
 
 from hsr_cli.cli import display, parameters
-from hsr_cli.options import EXACT_DIGITS, WriteOptions
+from hsr_cli.cli.parameters import pick
+from hsr_cli.options import EXACT_DIGITS, ReadOptions, WriteOptions
 
 
 @click.command()
@@ -18,4 +19,9 @@ def convert(**given: Any) -> None:
     Example:
       hsr convert glove.840B.300d.zip -o glove.vec.gz
     """
-    display.run_job(given, lambda job: job.apply(None, parameters.pick(WriteOptions, given)))
+    from hsr_cli.jobs.apply import apply_to_file
+
+    options = pick(ReadOptions, given), pick(WriteOptions, given)
+    with display.writing_job(given) as progress:
+        summary = apply_to_file(given["source"], given["output"], None, *options, progress)
+    display.show_summary(summary, given)

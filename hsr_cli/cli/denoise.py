@@ -4,7 +4,7 @@ import click
 
 from hsr_cli.cli import display, parameters
 from hsr_cli.cli.parameters import pick
-from hsr_cli.options import DEFAULT_DIGITS, FitOptions, WriteOptions
+from hsr_cli.options import DEFAULT_DIGITS, FitOptions, ReadOptions, WriteOptions
 
 
 @click.command(epilog=parameters.METHODS_HELP)
@@ -25,7 +25,11 @@ def denoise(method: str | None, save_model: str | None, **given: Any) -> None:
     Example:
       hsr denoise glove.txt -o glove.hsr.txt
     """
-    options = pick(FitOptions, given), pick(WriteOptions, given)
-    display.run_job(
-        given, lambda job: job.denoise(method, *options, save_model), save_model, is_checked=True
-    )
+    from hsr_cli.jobs.denoise import denoise_file
+
+    options = pick(FitOptions, given), pick(ReadOptions, given), pick(WriteOptions, given)
+    with display.writing_job(given, save_model) as progress:
+        summary = denoise_file(
+            given["source"], given["output"], method, *options, save_model, progress
+        )
+    display.show_summary(summary, given, is_checked=True)

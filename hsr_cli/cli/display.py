@@ -5,25 +5,21 @@ from __future__ import annotations
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from hsr_cli.cli.parameters import pick
 from hsr_cli.errors import OptionError, OutputError, counted, os_errors_as, quoted
-from hsr_cli.formats import FORMATS
-from hsr_cli.options import DTYPES, ReadOptions
+from hsr_cli.options import DTYPES
 from hsr_cli.runtime.system import share_one_heap
 
 if TYPE_CHECKING:
-    from hsr_cli.jobs.files import Job
     from hsr_cli.jobs.summary import Summary
     from hsr_cli.pipeline.reader import Progress
 
-FORMAT_NAMES = {name: format.title for name, format in FORMATS.items()} | {"model": "model"}
 _MISSING_SHOWN = 5
 _SETTINGS_SHOWN = {
     "language": "{}",
@@ -58,16 +54,10 @@ def progress_bar(quiet: bool) -> Iterator[Progress | None]:
         yield show
 
 
-def run_job(
-    given: Mapping[str, Any],
-    work: Callable[[Job], Summary],
-    model: str | None = None,
-    *,
-    is_checked: bool = False,
-) -> None:
-    """Run a job from IN to --output, and report it as the options ask."""
+@contextmanager
+def writing_job(given: Mapping[str, Any], model: str | None = None) -> Iterator[Progress | None]:
+    """Around a job that writes --output, and perhaps a model."""
     from hsr_cli.cli import warm_up
-    from hsr_cli.jobs.files import Job
 
     if given["as_json"]:
         refuse_standard_output("--json", given["output"], model)
@@ -75,13 +65,22 @@ def run_job(
         refuse_standard_error(given["output"], model)
     share_one_heap()
     with warm_up.alongside(), progress_bar(given["quiet"]) as progress:
-        summary = work(Job(given["source"], given["output"], pick(ReadOptions, given), progress))
+        yield progress
+
+
+def show_summary(summary: Summary, given: Mapping[str, Any], *, is_checked: bool = False) -> None:
     warn(summary.input, summary.warnings)
     if given["as_json"]:
         show_json(facts(summary))
     elif not given["quiet"]:
         ending = f"; {summary.check or 'nothing was checked'}" if is_checked else ""
         click.echo(sentence(summary) + ending, err=True)
+
+
+def format_title(name: str) -> str:
+    from hsr_cli.formats.format import format_named
+
+    return name if name == "model" else format_named(name).title
 
 
 def facts(summary: Summary) -> dict[str, Any]:
@@ -108,17 +107,17 @@ def _reaches(descriptor: int, paths: Iterable[str | None]) -> bool:
 
 
 def sentence(summary: Summary) -> str:
-    from hsr_cli.rows.block import key_bytes
+    from hsr_cli.rows.keys import key_bytes
 
     facts = [
-        FORMAT_NAMES[summary.format],
+        format_title(summary.format),
         f"{_change(summary.rows, summary.output_rows)} rows",
         f"{_change(summary.dimensions, summary.output_dimensions)} dimensions",
     ]
     if summary.dtype != DTYPES[0]:
         facts.append(summary.dtype)
     if summary.output_format != summary.format:
-        facts[0] += f" to {FORMAT_NAMES[summary.output_format]}"
+        facts[0] += f" to {format_title(summary.output_format)}"
     settings = summary.settings
     facts += filter(None, [summary.method])
     forms = dict(_SETTINGS_SHOWN)

@@ -3,6 +3,7 @@ from typing import Any
 import click
 
 from hsr_cli.cli import display, parameters, scoring
+from hsr_cli.cli.parameters import pick
 from hsr_cli.options import ReadOptions
 
 
@@ -22,10 +23,10 @@ def evaluate(files: tuple[str, ...], language: str | None, **given: Any) -> None
     """
     from hsr_cli.evaluation.report.as_json import as_json
     from hsr_cli.evaluation.report.as_text import as_text
-    from hsr_cli.runtime.workers import computing
+    from hsr_cli.jobs.evaluate import evaluate_files
 
-    with scoring.evaluator(given) as evaluator, computing(given["threads"]):
-        results = evaluator.score_files(files, parameters.pick(ReadOptions, given), language)
+    with scoring.scoring_job(given) as (tasks, progress):
+        results = evaluate_files(files, tasks, language, pick(ReadOptions, given), progress)
     if given["as_json"]:
         display.show_json(as_json(results))
     else:

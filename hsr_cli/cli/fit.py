@@ -3,7 +3,8 @@ from typing import Any
 import click
 
 from hsr_cli.cli import display, parameters
-from hsr_cli.options import FitOptions
+from hsr_cli.cli.parameters import pick
+from hsr_cli.options import FitOptions, ReadOptions
 
 
 @click.command(epilog=parameters.METHODS_HELP)
@@ -19,5 +20,9 @@ def fit(method: str | None, **given: Any) -> None:
     Example:
       hsr fit glove.txt -o glove.npz
     """
-    options = parameters.pick(FitOptions, given)
-    display.run_job(given, lambda job: job.fit(method, options), is_checked=True)
+    from hsr_cli.jobs.fit import fit_file
+
+    options = pick(FitOptions, given), pick(ReadOptions, given)
+    with display.writing_job(given) as progress:
+        summary = fit_file(given["source"], given["output"], method, *options, progress)
+    display.show_summary(summary, given, is_checked=True)

@@ -20,21 +20,21 @@ def info(source: str, quiet: bool, as_json: bool, **given: Any) -> None:
     Example:
       hsr info cc.de.300.vec.gz
     """
-    from hsr_cli.jobs.info import describe, describe_model
-    from hsr_cli.model import file as model_file
+    from hsr_cli.jobs.info import describe_file, describe_model
+    from hsr_cli.model.file import is_model
 
-    if model_file.is_model(source):
+    if is_model(source):
         _show_model(describe_model(source), as_json)
         return
     with display.progress_bar(quiet) as progress:
-        found = describe(source, pick(ReadOptions, given), pick(FitOptions, given), progress)
+        found = describe_file(source, pick(ReadOptions, given), pick(FitOptions, given), progress)
     display.warn(found.input, found.warnings)
     if as_json:
         display.show_json(vars(found))
         return
     facts = {
         "file": found.input,
-        "format": display.FORMAT_NAMES[found.format],
+        "format": display.format_title(found.format),
         "rows": f"{found.rows:,}",
         "dimensions": found.dimensions,
         "language": found.language or "unclear",

@@ -13,14 +13,14 @@ from hsr_cli.cli import display
 from hsr_cli.cli.parameters import pick
 
 if TYPE_CHECKING:
-    from hsr_cli.evaluation.evaluator import Evaluator
+    from hsr_cli.evaluation.datasets.choice import TaskSource
+    from hsr_cli.pipeline.reader import Progress
 
 
 @contextmanager
-def evaluator(given: Mapping[str, Any]) -> Iterator[Evaluator]:
-    from hsr_cli.evaluation.datasets.choice import Choice
+def scoring_job(given: Mapping[str, Any]) -> Iterator[tuple[TaskSource, Progress | None]]:
+    from hsr_cli.evaluation.datasets.choice import TaskOptions, TaskSource
     from hsr_cli.evaluation.datasets.downloads import DataFolder
-    from hsr_cli.evaluation.evaluator import Evaluator
 
     gc.enable()  # scikit-learn and NLTK do leave cycles.
     folder, warnings = DataFolder(given["data_dir"]), list[str]()
@@ -28,7 +28,7 @@ def evaluator(given: Mapping[str, Any]) -> Iterator[Evaluator]:
         folder.announce = lambda message: click.echo(message, err=True)
     try:
         with display.progress_bar(given["quiet"]) as progress:
-            yield Evaluator(pick(Choice, given), folder, warnings.append, progress)
+            yield TaskSource(pick(TaskOptions, given), folder, warnings.append), progress
     finally:
         for warning in warnings:
             click.echo(f"Warning: {warning}", err=True)

@@ -60,12 +60,14 @@ def _import_numba() -> None:
 def use_kernels() -> None:
     gc.disable()
     _import_numba()
+    from hsr_cli.formats.conversion import Outgoing
     from hsr_cli.formats.streamed.lines import print_rows
-    from hsr_cli.rows.block import Block, Keys
     from hsr_cli.rows.geometry import mean_rows
+    from hsr_cli.rows.keys import Keys
+    from hsr_cli.rows.types import no_rows
 
     keys, values = Keys.of([b"word"]), np.ones((1, 1), np.float32)
     keys.hashes()
     mean_rows(values, np.zeros(1, np.int32), np.ones(1, np.int64))
-    print_rows(Block(keys, values), np.zeros(1, np.uint8), 0, 1)
+    print_rows(Outgoing(keys, values, no_rows(), no_rows()), np.zeros(1, np.uint8), 0, 1)
     os._exit(0)  # Taking numba apart would keep the run waiting.

@@ -10,7 +10,7 @@ from hsr_cli.evaluation.datasets.catalogue import Benchmark
 from hsr_cli.evaluation.scores import Score
 from hsr_cli.evaluation.tasks.outcomes import resampled
 from hsr_cli.methods import DEFAULT_METHOD
-from hsr_cli.rows.block import Doubles
+from hsr_cli.rows.types import Doubles
 
 ORIGINAL = "original"
 _FEWEST_TO_RESAMPLE = 20  # With fewer items, the intervals are far too narrow.

@@ -17,12 +17,16 @@ import numpy as np
 
 from hsr_cli import kernels
 from hsr_cli.errors import InputError
+from hsr_cli.formats.chunk import Chunk
 from hsr_cli.formats.embedding import Embedding
+from hsr_cli.formats.format import FileFormat
 from hsr_cli.formats.sample import Sample
-from hsr_cli.formats.subwords import SubwordEmbedding, SubwordRows, Subwords
+from hsr_cli.formats.subwords import SubwordMatrix, SubwordRows
 from hsr_cli.formats.writer import StreamWriter, Target
-from hsr_cli.rows.block import Bytes, Keys, Vectors, bytes_of
+from hsr_cli.lexicon.ranking import KnownRanks
+from hsr_cli.rows.keys import Keys
 from hsr_cli.rows.scratch import scratch
+from hsr_cli.rows.types import Bytes, Vectors, bytes_of
 from hsr_cli.runtime.limits import MAX_DIMS, MAX_KEY_BYTES
 
 _MAGIC = struct.pack("<i", 793712314)
@@ -76,10 +80,6 @@ def sniff(sample: Sample) -> bool:
     return head.startswith(_MAGIC) or is_early
 
 
-def is_surely_ours(sample: Sample) -> bool:
-    return True
-
-
 def read(sample: Sample) -> Embedding:
     name, head = sample.name, sample.head
     is_early = not head.startswith(_MAGIC)
@@ -105,14 +105,15 @@ def read(sample: Sample) -> Embedding:
     output, end = _matrix(name, data, end, header.words, header.dims, is_early)
     if end != len(data):
         raise InputError(f"{name}: {len(data) - end} bytes follow the fastText model's end.")
-    embedding = SubwordEmbedding(name, keys, matrix[: header.words], sample.options.limit)
-    buckets = matrix[header.words :]
-    embedding.compose_with(Subwords(name, keys, buckets, header.shortest, header.longest, b"</s>"))
-    embedding.vocabulary.rank_by(counts[: embedding.rows].astype(np.float64), keys)
-    embedding.attributes = {"count": counts}
-    embedding.stamps += filter(None, [sample.content.stamp])
-    embedding.write_alike = partial(_Writer, embedding, _Parts(header, dictionary, output))
-    return embedding
+    own_rows, buckets = matrix[: header.words], matrix[header.words :]
+    lengths = header.shortest, header.longest
+    words = SubwordMatrix(name, keys, own_rows, buckets, lengths, sample.options.limit, b"</s>")
+    return words.embedding(
+        ranks=KnownRanks.by_counts(counts[: len(words.keys)], words.keys),
+        attributes={"count": counts},
+        stamps=sample.content.stamps,
+        own_writer=partial(_Writer, words, _Parts(header, dictionary, output)),
+    )
 
 
 def _damaged(name: str, part: str) -> InputError:
@@ -163,33 +164,42 @@ def _matrix(
 
 
 class _Writer(StreamWriter):
-    def __init__(self, source: SubwordEmbedding, parts: _Parts, target: Target) -> None:
-        self._target, self._parts, self._buckets = target, parts, source.vocabulary.buckets
-        self._rows = SubwordRows(target, source.vocabulary, source.vectors)
-        self.read = self._rows.read
-        super().__init__(target, lambda block: bytes_of(self._rows.words(block)))
-        header = parts.header._replace(dims=target.shape.dims)
+    def __init__(self, words: SubwordMatrix, parts: _Parts, target: Target) -> None:
+        super().__init__(target)
+        self._parts = parts
+        self._rows = SubwordRows(target.conversion, words)
+        header = parts.header._replace(dims=target.dims)
         version = _VERSIONS[-1].to_bytes(4, "little")
         self._put(_MAGIC + version + _HEADER.pack(*header) + _PRUNED.pack(-1))
         self._put(parts.dictionary.data)
         self._put(b"\0" + _MATRIX.pack(header.words + header.buckets, header.dims))
 
     def _put(self, data: bytes | memoryview) -> None:
-        self.add(self._packed(data))
+        self.add(self.packed(data))
+
+    def gather(self, chunk: Chunk) -> Any:
+        return self.packed(bytes_of(self._rows.own_rows(chunk)))
 
     def finish(self, rows: int) -> None:
-        dims, each_part = self._target.shape.dims, self._target.each_part
+        dims, each_part = self.target.dims, self.target.each_part
 
-        def buckets(_: int, part: Vectors) -> Any:
-            return self._packed(
-                bytes_of(self._rows.buckets(part, scratch("buckets", np.float32, len(part), dims)))
-            )
+        def buckets(_start: int, part: Vectors) -> Any:
+            out = scratch("buckets", np.float32, len(part), dims)
+            return self.packed(bytes_of(self._rows.buckets(part, out)))
 
-        each_part("writing subwords", self._buckets, buckets, self.add)
+        def output_rows(_start: int, part: Vectors) -> Any:
+            return self.packed(bytes_of(part[:, :dims]))
+
+        each_part("writing subwords", self._rows.old_buckets, buckets, self.add)
         self._put(b"\0" + _MATRIX.pack(len(self._parts.output), dims))
-        each_part(
-            "finishing",
-            self._parts.output,
-            lambda _, part: self._packed(bytes_of(part[:, :dims])),
-            self.add,
-        )
+        each_part("finishing", self._parts.output, output_rows, self.add)
+
+
+FORMAT = FileFormat(
+    name="fasttext",
+    title="fastText model",
+    suffixes=(".bin",),
+    sniff=sniff,
+    read=read,
+    surely_holds_vectors=sniff,
+)

@@ -26,6 +26,9 @@ class Header:
     rows: int
     dims: int
 
+    def line(self) -> bytes:
+        return b"%d %d\n" % (self.rows, self.dims)
+
 
 @dataclass
 class Sample:

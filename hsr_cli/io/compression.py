@@ -7,6 +7,7 @@ defines a file as any number of streams in a row.
 import bz2
 import io
 import lzma
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -125,6 +126,12 @@ def codec_of_content(head: bytes) -> Codec | None:
 
 def codec_of_name(name: str) -> Codec | None:
     return next((codec for codec in CODECS if name.lower().endswith(codec.suffix)), None)
+
+
+def suffix_of(path: str) -> str:
+    """In lower case, and before any of compression."""
+    stem, suffix = os.path.splitext(path.lower())
+    return os.path.splitext(stem)[1] if codec_of_name(path) else suffix
 
 
 class Packing:

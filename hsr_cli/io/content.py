@@ -7,7 +7,7 @@ import shlex
 import shutil
 import stat
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from io import FileIO
@@ -30,7 +30,7 @@ class Content:
     path: str
     stream: Stream
     share_read: Callable[[], float | None]
-    stamp: Stamp | None = None
+    stamps: Sequence[Stamp] = ()  # one for a file, and none for a pipe
     plain: "_PlainFile | None" = None  # if the content is not packed
 
     def mapped(self, closing: ExitStack) -> memoryview:
@@ -57,7 +57,7 @@ def open_content(
     widen_pipe(file.fileno())
     is_file = stat.S_ISREG(status.st_mode)
     plain = _PlainFile(name, file) if is_file else None
-    stamp = Stamp(name, file.fileno(), status) if is_file else None
+    stamps = [Stamp(name, file.fileno(), status)] if is_file else []
     stream = raw = closing.enter_context(Stream(name, file, plain.rewind if plain else None))
     if stream.head(_MAGIC_BYTES).startswith((b"PK\3\4", b"PK\5\6")):
         archive = file if is_file else _copy_of(stream, closing)
@@ -70,7 +70,7 @@ def open_content(
     def share_read() -> float | None:
         return plain.position() / status.st_size * stream.share_replayed() if plain else None
 
-    return Content(path, stream, share_read, stamp, plain if stream is raw else None)
+    return Content(path, stream, share_read, stamps, plain if stream is raw else None)
 
 
 class _PlainFile:
@@ -103,7 +103,7 @@ def _unpacked(packed: Stream, closing: ExitStack) -> Stream:
         return packed
 
     def unpack() -> Any:
-        return codec.open(packed.rewind(will_reread=False))  # type: ignore[arg-type]
+        return codec.open(packed.rewind(keeps_copy=False))  # type: ignore[arg-type]
 
     reopen = None if packed.is_pipe else unpack
     stream = Stream(packed.name, unpack(), reopen, packing=codec.name, costly=codec.slow)
@@ -114,7 +114,7 @@ def _copy_of(pipe: Stream, closing: ExitStack) -> IO[bytes]:
     """For a reader that jumps about, as one must to a zip archive's index."""
     try:
         copy = closing.enter_context(tempfile.TemporaryFile(buffering=0))  # noqa: SIM115
-        shutil.copyfileobj(pipe.rewind(will_reread=False), copy, 1 << 20)
+        shutil.copyfileobj(pipe.rewind(keeps_copy=False), copy, 1 << 20)
     except OSError as error:
         raise no_room_for_copy(pipe.name, error) from error
     return copy

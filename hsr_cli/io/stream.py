@@ -31,8 +31,8 @@ class Stream(io.RawIOBase):
     def share_replayed(self) -> float:
         return min(1, self._position / self._copy.size) if self._copy and self._copy.size else 1
 
-    def rewind(self, *, will_reread: bool) -> "Stream":
-        """Go to the start. `will_reread` says that this is not the last time."""
+    def rewind(self, *, keeps_copy: bool) -> "Stream":
+        """Go to the start. `keeps_copy` says that a pipe will be read again."""
         if self._copy is not None and self._recording:
             self._copy.rewind()
         elif self._reopen is not None:
@@ -40,12 +40,12 @@ class Stream(io.RawIOBase):
             self._live = self._reopen()
         else:
             raise RuntimeError("a pipe was read again after its last pass")
-        self._recording, self._position = will_reread, 0
+        self._recording, self._position = keeps_copy, 0
         return self
 
     def head(self, size: int) -> bytes:
         buffer = bytearray(size)
-        return bytes(buffer[: self.rewind(will_reread=True).readinto(buffer)])
+        return bytes(buffer[: self.rewind(keeps_copy=True).readinto(buffer)])
 
     def readable(self) -> bool:
         return True

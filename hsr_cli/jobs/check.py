@@ -1,6 +1,6 @@
-"""Score a table before and after, on the offline English tasks, from rows of the first pass."""
+"""Score a table before and after, on the offline English tasks, from rows of the survey."""
 
-from dataclasses import replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -8,93 +8,95 @@ from hsr_cli.errors import FitError
 from hsr_cli.evaluation.datasets.catalogue import load_suite
 from hsr_cli.evaluation.datasets.downloads import DataFolder
 from hsr_cli.evaluation.suites import DEFAULT_SUITES
-from hsr_cli.evaluation.tasks.published import Task
-from hsr_cli.jobs.summary import Check
-from hsr_cli.lexicon.bundled import stop_words
-from hsr_cli.methods import DEFAULT_METHOD
-from hsr_cli.model.transform import Transform
-from hsr_cli.options import FitOptions
-from hsr_cli.pipeline.fitting import Survey
-from hsr_cli.pipeline.reader import Collector, Reader
-from hsr_cli.pipeline.survey import naming, plan_method
-from hsr_cli.pipeline.wanted_rows import Gathering
-from hsr_cli.rows.geometry import as_stored
-from hsr_cli.texts.table import Lookup, Table
+from hsr_cli.evaluation.tasks.task import Task
+from hsr_cli.lexicon import bundled
+from hsr_cli.model.fitted import FittedMethod
+from hsr_cli.model.stages import KeptRows, Projection
+from hsr_cli.pipeline.plan import Plan
+from hsr_cli.pipeline.reader import Reader
+from hsr_cli.pipeline.wanted_rows import denoised_table, want_rows
+from hsr_cli.rows.storage import as_stored
+from hsr_cli.texts.lookup import TextRows
+from hsr_cli.texts.table import Table
 
-_LEAST_COVERAGE = 0.5  # of the tasks' running words
+_LEAST_COVERAGE = 0.5  # of the tasks' running words. With less, few pairs are left.
 # A table in another language may compose English words from pieces. It then scores under this on
 # words, and its changes are chance.
 _CHANCE = 0.2
+_NOISE = 0.002  # Rounding to float16 or int8 moves the scores by less.
+_TELLING_WORD_SCORE = 0.4  # Tables trained on a few million words score under 0.3.
 
 
-def fit_checked(
-    reader: Reader,
-    method: str | None,
-    options: FitOptions,
-    *,
-    will_reread: bool,
-    is_saved: bool,
-    dtype: str = "float32",
-    holder: Collector | None = None,
-) -> tuple[Transform, Survey, Check | None]:
-    """With no method named, a result that is worse than the input is refused.
+@dataclass(frozen=True)
+class Check:
+    """Scores before and after, on a scale of 1."""
 
-    Any table that knows the tasks' words is scored, so that a wrong guess is caught too.
-    """
-    with naming(reader.source.name):
-        plan = plan_method(reader, options, method or DEFAULT_METHOD)
-        suites, is_english = _suites(), plan.facts.language == "english"
-        texts = (task.texts for tasks in suites for task in tasks)
-        gathering = Gathering(reader, plan.facts.spelling, texts, is_rough=True)
-        others = list(filter(None, [gathering.collector, holder]))
-        survey = plan.collect(will_reread=will_reread, is_saved=is_saved, others=others)
-        transform = survey.fit(method or DEFAULT_METHOD)
-        survey.forget_rows()
-        table = gathering.table()
-        if not suites or min(map(_coverage, table.lookups.values())) < _LEAST_COVERAGE:
-            return transform, survey, None
-        check = _check(suites, table, transform, dtype)
-        if check and not is_english and check.words[0] < _CHANCE:
-            return transform, survey, None
-        if method is None and check and check.is_worse:
+    words: tuple[float, float]
+    sentences: tuple[float, float]
+
+    def __str__(self) -> str:
+        parts = vars(self).items()
+        return ", ".join(f"{name} {100 * old:.0f} → {100 * new:.0f}" for name, (old, new) in parts)
+
+    @property
+    def is_worse(self) -> bool:
+        """Overall. Where word scores are mostly chance, any gain on sentences is enough."""
+        words, sentences = (after - before for before, after in (self.words, self.sentences))
+        is_telling = self.words[0] > _TELLING_WORD_SCORE
+        return words + sentences < -_NOISE and (sentences < 0 or is_telling)
+
+
+class Checker:
+    """Any table that knows the tasks' words is scored, so that a wrong guess is caught too."""
+
+    def __init__(self, reader: Reader, plan: Plan, *, is_wanted: bool = True) -> None:
+        self._source = reader.source
+        self._is_english = plan.words.language.name == "english"
+        self._suites = _load_suites() if is_wanted else []
+        texts = (task.texts for tasks in self._suites for task in tasks)
+        self.rows = want_rows(reader, plan.words.first.spelling, texts, is_rough=True)
+
+    def judge(
+        self, table: Table, model: FittedMethod, dtype: str, *, may_refuse: bool
+    ) -> Check | None:
+        """`table` has the `rows`. None if they say nothing of this embedding."""
+        if not self._suites or min(map(_coverage, table.lookups.values())) < _LEAST_COVERAGE:
+            return None
+        check = self._score(table, model, dtype)
+        if check is None or (not self._is_english and check.words[0] < _CHANCE):
+            return None
+        if may_refuse and check.is_worse:
             # What --dims and --keep cost is the user's own choice.
-            plain = replace(transform, projection=None, kept_keys=[])
-            whole = _check(suites, table, plain, dtype)
+            whole = self._score(table, model.without(Projection, KeptRows), dtype)
             if whole and whole.is_worse:
                 raise FitError(
                     f"denoising would make it worse ({whole}), so nothing was written. The table "
-                    f"seems clean already; --method {DEFAULT_METHOD} writes it anyway, and hsr "
+                    f"seems clean already; --method {model.method} writes it anyway, and hsr "
                     "compare tries the other methods."
                 )
-        return transform, survey, check
+        return check
+
+    def _score(self, table: Table, model: FittedMethod, dtype: str) -> Check | None:
+        denoised = denoised_table(self._source, table, model)
+        tables = table, denoised.with_values(as_stored(denoised.values, dtype))
+        words, sentences = (
+            [float(np.mean([task.outcome(each).score for task in tasks])) for each in tables]
+            for tasks in self._suites
+        )
+        if np.isnan([words, sentences]).any():
+            return None
+        return Check((words[0], words[1]), (sentences[0], sentences[1]))
 
 
-def _coverage(lookup: Lookup) -> float:
-    """Stop words that the table lacks do not count, since many are trained without them."""
-    listed = set(stop_words("english"))
-    absent = sum(count for word, count in lookup.unknown.items() if word.lower() in listed)
-    return (lookup.words - lookup.unknown.total()) / (lookup.words - absent)
-
-
-def _suites() -> list[list[Task]]:
+def _load_suites() -> list[list[Task]]:
+    """The tasks of words and those of sentences, or none if gensim lacks their files."""
     loaded = [load_suite(suite, "english", False, DataFolder()) for suite in DEFAULT_SUITES]
-    suites = [
-        [benchmark.task for benchmark in benchmarks if benchmark.task] for benchmarks in loaded
-    ]
+    suites = [[each.task for each in benchmarks if each.task] for benchmarks in loaded]
     return suites if all(suites) else []
 
 
-def _check(
-    suites: list[list[Task]], table: Table, transform: Transform, dtype: str
-) -> Check | None:
-    with np.errstate(all="ignore"):
-        after = table.after(transform)
-        after.values[:] = as_stored(after.values, dtype)
-        tables = table, after
-        words, sentences = (
-            [float(np.mean([task.outcome(each).score for task in tasks])) for each in tables]
-            for tasks in suites
-        )
-    if np.isnan([words, sentences]).any():
-        return None
-    return Check((words[0], words[1]), (sentences[0], sentences[1]))
+def _coverage(texts: TextRows) -> float:
+    """Stop words that the table lacks do not count, since many are trained without them."""
+    listed = set(bundled.stop_words("english"))
+    absent = sum(count for word, count in texts.unknown.items() if word.lower() in listed)
+    return (texts.words - texts.unknown.total()) / (texts.words - absent)

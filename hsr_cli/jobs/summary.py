@@ -1,31 +1,14 @@
-"""What a job reports."""
+"""What a job that writes reports."""
 
+import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from hsr_cli.model.transform import Settings
-
-_NOISE = 0.002
-_TELLING_WORD_SCORE = 0.4  # Tables trained on a few million words score under 0.3.
-
-
-@dataclass(frozen=True)
-class Check:
-    """Scores before and after, on a scale of 1."""
-
-    words: tuple[float, float]
-    sentences: tuple[float, float]
-
-    def __str__(self) -> str:
-        parts = vars(self).items()
-        return ", ".join(f"{name} {100 * old:.0f} → {100 * new:.0f}" for name, (old, new) in parts)
-
-    @property
-    def is_worse(self) -> bool:
-        """Overall. Where word scores are mostly chance, any gain on sentences is enough."""
-        words, sentences = (after - before for before, after in (self.words, self.sentences))
-        return words + sentences < -_NOISE and (
-            sentences < 0 or self.words[0] > _TELLING_WORD_SCORE
-        )
+from hsr_cli.io.outputs import Outputs
+from hsr_cli.jobs.check import Check
+from hsr_cli.model.fitted import FittedMethod, Settings
+from hsr_cli.pipeline.reader import FileReader
+from hsr_cli.pipeline.write import Written
 
 
 @dataclass(frozen=True)
@@ -50,4 +33,38 @@ class Summary:
     settings: Settings
     seconds: float
     warnings: list[str]
-    check: Check | None = None  # of `denoise`, where the offline tasks fit the table
+    check: Check | None  # where the offline tasks fit the table
+
+
+def summarise(
+    reader: FileReader,
+    outputs: Outputs,
+    written: Written,
+    model: FittedMethod | None,
+    started: float,
+    warnings: Sequence[str] = (),
+    check: Check | None = None,
+) -> Summary:
+    if check and check.is_worse:
+        warnings = [*warnings, f"the result scores worse than the input ({check})"]
+    return Summary(
+        input=reader.source.name,
+        output=outputs.paths[0],
+        files=outputs.paths,
+        format=reader.format.name,
+        output_format=written.format,
+        rows=reader.rows or 0,
+        dimensions=reader.source.dims,
+        output_rows=written.rows,
+        output_dimensions=written.dims,
+        dtype=written.dtype,
+        duplicates=len(reader.duplicates),
+        missing=written.missing,
+        escaped_keys=written.escaped_keys,
+        notes=written.notes,
+        method=model.method if model else None,
+        settings=model.settings if model else {},
+        seconds=round(time.perf_counter() - started, 3),
+        warnings=[*reader.warnings(), *warnings],
+        check=check,
+    )

@@ -53,27 +53,33 @@ def scale_rows(values: Array, dims: int, lengths: Array, shift: Array, out: Arra
 
 
 @compiled
-def note_nearest(cosines: Array, first: int, count: int, best: Array, nearest: Array) -> int:
+def note_nearest(
+    cosines: Array, first: int, is_mutual: int, bars: Array, count: int, best: Array, nearest: Array
+) -> int:
     """Keep the `count` highest cosines of each row in `best`, and whose they are in `nearest`.
 
-    `cosines` are of some rows from `first` on, each with all rows from `first` on. A pair
-    counts for both of its rows. `best` has a line for each rank, so that the lowest are together.
+    `cosines` are of some rows from `first` on, each with all the others. If `is_mutual`, those are
+    the same rows from `first` on, and a cosine above the other's bar counts for that row too.
+    `best` has a line for each rank, so that the lowest are together.
     """
     rows = len(best) // count
-    lowest, width = best[len(best) - rows :], rows - first
+    lowest = best[len(best) - rows :]
+    skipped = first if is_mutual else 0
+    width = len(bars) - skipped
     for one in range(first, first + len(cosines) // width):
-        for start in range(one + 1, rows, _TESTED_AT_ONCE):
-            bars = lowest[start : start + _TESTED_AT_ONCE]
-            found = cosines[(one - first) * width + start - first :]
+        for start in range(one + 1 if is_mutual else 0, len(bars), _TESTED_AT_ONCE):
+            their_bars = bars[start : start + _TESTED_AT_ONCE]
+            found = cosines[(one - first) * width + start - skipped :]
             own_bar, passing = lowest[one], u64(0)
-            for place in range(len(bars)):
-                passes = (found[place] > own_bar) | (found[place] > bars[place])
+            for place in range(len(their_bars)):
+                passes = (found[place] > own_bar) | (found[place] > their_bars[place])
                 passing |= u64(passes) << u64(place)
             while passing:
                 place = trailing_zeros(passing)
                 passing &= passing - u64(1)
                 _note(found[place], one, start + place, rows, best, nearest)
-                _note(found[place], start + place, one, rows, best, nearest)
+                if is_mutual:
+                    _note(found[place], start + place, one, rows, best, nearest)
     return 0
 
 

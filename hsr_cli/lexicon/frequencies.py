@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from hsr_cli.errors import InputError
 from hsr_cli.lexicon import sheets
+from hsr_cli.lexicon.first_words import in_frequency_order, is_alphabetical
 from hsr_cli.lexicon.key_lists import as_mapping, parse_json, texts
-from hsr_cli.lexicon.order import in_frequency_order, is_alphabetical
 from hsr_cli.lexicon.word_lists import words_of
 from hsr_cli.options import Words
 

@@ -10,7 +10,7 @@ from typing import Any
 from hsr_cli.errors import InputError
 from hsr_cli.lexicon import sheets
 from hsr_cli.options import Words
-from hsr_cli.rows.block import key_bytes, key_text
+from hsr_cli.rows.keys import key_bytes, key_text
 
 _MOST_UNUSED_ROWS = 1_000_000
 # A quoted word and then more, since [ and " are keys in many vocabularies.

@@ -1,4 +1,4 @@
-"""Find a vocabulary's language. No answer is better than a wrong one.
+"""What a vocabulary's words show of its language.
 
 Big vocabularies hold the stop words of many languages, so it is the first rows that tell.
 """
@@ -92,13 +92,13 @@ def fewest_stop_words(language: str, words: int) -> float:
     return min(_ENOUGH_HITS / 2, len(bundled.stop_words(language)) / 6, words / 20)
 
 
-class Signs:
-    """For rows in any order: the stop words that they have, and how their words end."""
+class WordCensus:
+    """For rows in any order: the common words that they have, and how their words end."""
 
     def __init__(self) -> None:
         self._endings: Counter[str] = Counter()
         self._words = 0
-        self.stop_words: set[str] = set()
+        self.listed: set[str] = set()
 
     def count(self, words: Iterable[str], weight: int) -> None:
         """Each word stands for `weight` of the vocabulary's."""
@@ -109,9 +109,7 @@ class Signs:
 
     def rival_of(self, named: str) -> str | None:
         """A language whose stop words it has far more of."""
-        hits = {
-            name: stop_words_among(name, self.stop_words) for name in bundled.listed_languages()
-        }
+        hits = {name: stop_words_among(name, self.listed) for name in bundled.listed_languages()}
         shares = {name: hits[name] / len(bundled.stop_words(name)) for name in hits}
         best = max(hits, key=lambda name: hits[name] * shares[name])
         is_far_ahead = (
@@ -119,8 +117,8 @@ class Signs:
         )
         return best if is_far_ahead else None
 
-    def are_english(self) -> bool:
-        return len(_plain(self.stop_words).intersection(common_english())) >= _ENOUGH_HITS and all(
+    def is_english(self) -> bool:
+        return len(_plain(self.listed).intersection(common_english())) >= _ENOUGH_HITS and all(
             self._endings[ending] > share * self._words
             for ending, share in _ENGLISH_ENDINGS.items()
         )

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from hsr_cli.model.stop_rows import WORD_MARKS
-from hsr_cli.rows.block import key_bytes, key_text
+from hsr_cli.lexicon.scripts import WORD_MARKS
+from hsr_cli.rows.keys import key_bytes, key_text
 
 _PREFIX = re.compile(rf"(?:/\w+)+/|\w+[:/#]|[{WORD_MARKS}]")
 _NORMAL_FORMS: tuple[Literal["NFC", "NFD", "NFKC", "NFKD"], ...] = ("NFC", "NFD", "NFKC", "NFKD")

@@ -1,4 +1,4 @@
-"""The methods. Each module has `fit(evidence, options) -> Transform`: arrays in, no files."""
+"""The methods. Each module has `fit(evidence, options) -> FittedMethod`: arrays in, no files."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -2,11 +2,13 @@
 
 from hsr_cli.errors import FitError
 from hsr_cli.methods.evidence import Evidence
-from hsr_cli.model.transform import Affine, Transform
+from hsr_cli.model.affine import AffineMap
+from hsr_cli.model.fitted import FittedMethod
+from hsr_cli.model.stages import MainMap
 from hsr_cli.options import FitOptions
 
 
-def fit(evidence: Evidence, options: FitOptions) -> Transform:
+def fit(evidence: Evidence, options: FitOptions) -> FittedMethod:
     moments = evidence.moments()
     components = int(options.components or max(1, round(len(moments.mean) / 100)))
     directions = moments.spectrum[1]
@@ -16,4 +18,5 @@ def fit(evidence: Evidence, options: FitOptions) -> Transform:
             f"{directions.shape[1]} directions."
         )
     top = directions[:, :components]
-    return Transform(Affine.removing(top, top.T, moments.mean), settings={"components": components})
+    removal = AffineMap.removing(top, top.T, moments.mean)
+    return FittedMethod(evidence.dims, [MainMap(removal)], {"components": components})

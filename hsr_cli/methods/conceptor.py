@@ -3,13 +3,15 @@
 import numpy as np
 
 from hsr_cli.methods.evidence import Evidence
-from hsr_cli.model.transform import Affine, Transform
+from hsr_cli.model.affine import AffineMap
+from hsr_cli.model.fitted import FittedMethod
+from hsr_cli.model.stages import MainMap
 from hsr_cli.options import FitOptions
 
-_APERTURE = 2
+_APERTURE = 2  # the paper's
 
 
-def fit(evidence: Evidence, options: FitOptions) -> Transform:
+def fit(evidence: Evidence, options: FitOptions) -> FittedMethod:
     second = evidence.moments().second
     matrix = np.linalg.inv(np.eye(len(second)) + _APERTURE**2 * second)
-    return Transform(Affine.dense(matrix), settings={"aperture": _APERTURE})
+    return FittedMethod(evidence.dims, [MainMap(AffineMap.dense(matrix))], {"aperture": _APERTURE})

@@ -1,19 +1,20 @@
 """What a survey of the file hands to a method."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hsr_cli.errors import FitError
-from hsr_cli.lexicon.order import frequency_of_rank
+from hsr_cli.lexicon.ranking import frequency_of_rank
 from hsr_cli.model.stop_rows import StopRows
-from hsr_cli.rows.block import Doubles, Indices, Vectors
+from hsr_cli.rows.block import Block
 from hsr_cli.rows.geometry import as_float32, scaled_rows, zero_rows
 from hsr_cli.rows.scratch import scratch
+from hsr_cli.rows.types import Doubles, Indices, Vectors
 from hsr_cli.runtime.workers import over_parts
 
 RANKED_WORDS = 10_000
@@ -22,12 +23,6 @@ NO_VARIANCE = "the vectors do not vary, so there is nothing to fit."
 # Variance below this share of the largest is the rounding of the file's own values.
 _NEGLIGIBLE = 1e-9
 _ROWS_AT_ONCE = 1000
-
-
-@dataclass(frozen=True)
-class Predictors:
-    stop: Doubles
-    content: Doubles  # the most frequent content words, in order
 
 
 @dataclass(frozen=True)
@@ -100,17 +95,32 @@ class Moments:
         return (directions * gains) @ directions.T
 
 
-class Evidence(Protocol):
-    """Only the parts that the method's `needs` name are there."""
+class Evidence(ABC):
+    """A method may ask only for the parts that its `needs` name."""
 
-    def predictors(self) -> Predictors: ...
+    dims: int
 
-    def stop_vectors(self) -> Doubles: ...
+    @abstractmethod
+    def stop_vectors(self, *, are_needed: bool) -> Doubles:
+        """For "stop_words". A table trained without them is refused if they `are_needed`."""
 
-    def stop_rows(self) -> StopRows: ...
+    @abstractmethod
+    def content_vectors(self) -> Vectors:
+        """For "stop_words": the most frequent other words, in order."""
 
+    @abstractmethod
+    def stop_rows(self) -> StopRows:
+        """For "stop_words"."""
+
+    @abstractmethod
     def ranked_words(self) -> RankedWords: ...
 
+    @abstractmethod
     def moments(self) -> Moments: ...
 
+    @abstractmethod
     def weighted_moments(self) -> Moments: ...
+
+    @abstractmethod
+    def frequent_rows(self) -> Iterator[tuple[Block, Doubles]]:
+        """For "projection": the most frequent words and their frequencies, a part at a time."""

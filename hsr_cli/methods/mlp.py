@@ -12,9 +12,10 @@ from sklearn.neural_network import MLPRegressor
 
 from hsr_cli.methods.evidence import Evidence
 from hsr_cli.methods.regression import ridge_weights, two_steps
-from hsr_cli.model.transform import Affine, Transform
+from hsr_cli.model.affine import AffineMap
+from hsr_cli.model.fitted import FittedMethod
 from hsr_cli.options import FitOptions
-from hsr_cli.rows.block import Doubles
+from hsr_cli.rows.types import Doubles
 
 _HIDDEN_UNITS = 100
 # Whole batches and longer steps score as well as scikit-learn's defaults, in under half the time.
@@ -22,11 +23,11 @@ _STEP, _EPOCHS = 0.003, 100
 _SEED = 0
 
 
-def fit(evidence: Evidence, options: FitOptions) -> Transform:
+def fit(evidence: Evidence, options: FitOptions) -> FittedMethod:
     return two_steps(_residual, evidence, options)
 
 
-def _residual(predictors: Doubles, targets: Doubles, alpha: float) -> Affine:
+def _residual(predictors: Doubles, targets: Doubles, alpha: float) -> AffineMap:
     """The samples are the coordinates, and the features are the predictor words."""
     network = MLPRegressor(
         hidden_layer_sizes=(_HIDDEN_UNITS,),
@@ -44,6 +45,6 @@ def _residual(predictors: Doubles, targets: Doubles, alpha: float) -> Affine:
     hidden -= hidden.mean(axis=0)
     # The intercept removes the mean of a row's coordinates.
     ones = np.ones((1, len(hidden)))
-    return Affine.removing(
+    return AffineMap.removing(
         np.hstack([hidden, ones.T]), np.vstack([ridge_weights(hidden.T, alpha), ones / ones.size])
     )

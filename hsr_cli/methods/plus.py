@@ -6,7 +6,6 @@ docs/methods.md has the five lines of mathematics, and what each part is worth.
 import numpy as np
 from numpy.typing import NDArray
 
-from hsr_cli import kernels
 from hsr_cli.errors import FitError
 from hsr_cli.methods.evidence import (
     NO_VARIANCE,
@@ -17,13 +16,17 @@ from hsr_cli.methods.evidence import (
     unit_sums,
 )
 from hsr_cli.methods.regression import ridge_residual
-from hsr_cli.model.transform import Affine, LengthRule, Transform
+from hsr_cli.model.affine import AffineMap
+from hsr_cli.model.fitted import FittedMethod
+from hsr_cli.model.weighting import Weighting
 from hsr_cli.options import FitOptions
-from hsr_cli.rows.block import Doubles, Vectors
-from hsr_cli.rows.geometry import mean_rows, scaled_rows, unit_rows, zero_rows
+from hsr_cli.rows.geometry import as_float32, mean_rows, scaled_rows, unit_rows, zero_rows
+from hsr_cli.rows.neighbours import nearest_among
 from hsr_cli.rows.scratch import scratch
+from hsr_cli.rows.types import Doubles, Vectors
 from hsr_cli.runtime.workers import over_parts, sum_over_parts
 
+# docs/methods.md says on which tasks these two were chosen.
 _SIBLINGS_AMONG = 5000
 _SIBLINGS = 8
 _UNIT_ALPHA = 2.0  # what --alpha auto gives for unit vectors
@@ -31,21 +34,22 @@ _ROWS_AT_ONCE = 200
 _ROUNDING = 1e-10  # More variance than this is no artefact of float32.
 
 
-def fit(evidence: Evidence, options: FitOptions) -> Transform:
+def fit(evidence: Evidence, options: FitOptions) -> FittedMethod:
     ranked = evidence.ranked_words()
     centre, spread = _centre_and_spread(ranked)
     dims = len(centre)
     damping = min(1, dims / 300)
     spread[np.diag_indices(dims)] += damping**2
     spread += _with_mean_variance(2 * damping, _noise(ranked, centre, spread))
-    whitening = Affine.dense(_inverse_root(spread), centre)
+    whitening = AffineMap.dense(_inverse_root(spread), centre)
 
     # √d makes a value about 1, which is what a classifier's default penalty expects.
     ranks = np.array([*ranked.rank_of_key.values(), RANKED_WORDS])
     lengths = np.sqrt(dims) * np.log1p(ranks) / np.log1p(RANKED_WORDS)
-    survival = ridge_residual(unit_rows(evidence.stop_vectors()), _UNIT_ALPHA)
-    rule = LengthRule(survival, list(ranked.rank_of_key), lengths.astype(np.float32))
-    return Transform(whitening, stop_rows=evidence.stop_rows(), length_rule=rule)
+    survival = ridge_residual(unit_rows(evidence.stop_vectors(are_needed=False)), _UNIT_ALPHA)
+    keys = list(ranked.rank_of_key)
+    weighting = Weighting(whitening, survival, keys, as_float32(lengths), evidence.stop_rows())
+    return FittedMethod(dims, [weighting])
 
 
 def _centre_and_spread(ranked: RankedWords) -> tuple[Doubles, Doubles]:
@@ -66,8 +70,8 @@ def _centre_and_spread(ranked: RankedWords) -> tuple[Doubles, Doubles]:
 def _noise(ranked: RankedWords, centre: Doubles, spread: Doubles) -> Vectors:
     """The second moment of what sets each row apart from the mean of its nearest others."""
     # Any matrix that whitens gives the same cosines, and this is the quickest to find.
-    whitening = Affine.dense(np.linalg.inv(np.linalg.cholesky(spread)).T, centre)
-    siblings = _nearest(_first_units(ranked)[0], whitening)
+    whitening = AffineMap.dense(np.linalg.inv(np.linalg.cholesky(spread)).T, centre)
+    siblings = _siblings(_first_units(ranked)[0], whitening)
     units, weights = _first_units(ranked)
 
     def moment(part: slice) -> Vectors:
@@ -91,27 +95,15 @@ def _first_units(ranked: RankedWords) -> tuple[Vectors, Doubles]:
     return units, weights
 
 
-def _nearest(units: Vectors, whitening: Affine) -> NDArray[np.int32]:
-    """For each row, the numbers of its siblings. To save memory, it overwrites the rows."""
-    best = np.full((_SIBLINGS, len(units)), -np.inf, np.float32)
-    nearest = np.zeros(best.shape, np.int32)
+def _siblings(units: Vectors, whitening: AffineMap) -> NDArray[np.int32]:
+    """To save memory, it overwrites the rows."""
 
     def whiten(part: slice) -> None:
         rows = units[part]
         scaled_rows(whitening.apply(rows, scratch("whitened", np.float32, *rows.shape)), rows)
 
-    def compare(part: slice) -> tuple[Vectors, int]:
-        """With the later rows alone, since the earlier ones have met these."""
-        rows, later = units[part], units[part.start :]
-        out = scratch("cosines", np.float32, len(rows), len(later))
-        return np.matmul(rows, later.T, out=out), part.start
-
-    def note(compared: tuple[Vectors, int]) -> None:
-        kernels.run("rows.note_nearest", *compared, _SIBLINGS, best, nearest)
-
     over_parts(whiten, lambda _: None, len(units), _ROWS_AT_ONCE)
-    over_parts(compare, note, len(units), _ROWS_AT_ONCE)
-    return np.ascontiguousarray(nearest.T)
+    return nearest_among(units, _SIBLINGS)
 
 
 def _with_mean_variance(mean: float, covariance: Doubles) -> Doubles:

@@ -1,29 +1,34 @@
 """--dims: keep the directions in which the frequent words' denoised vectors are longest."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
-from hsr_cli.rows.block import Doubles, Vectors
-from hsr_cli.rows.geometry import as_float32
+from hsr_cli.errors import FitError
+from hsr_cli.methods.evidence import Evidence
+from hsr_cli.model.fitted import FittedMethod
+from hsr_cli.model.stages import Projection
+from hsr_cli.rows.geometry import as_float32, first_non_finite_row
 
-PROJECTION_WORDS = 20_000
-MAX_DIMS = 4096
+PROJECTION_WORDS = 20_000  # They make up nearly all of running text.
+MAX_PROJECTED_DIMS = 4096  # for a decomposition of the whole second moment
 
-# Evening out the kept directions a little gains about a point of search and half a point of STS.
+# Both exponents were chosen on the tasks that docs/methods.md names. Evening out the kept
+# directions a little gains about a point of search and half a point of STS.
+_TEMPERING = 0.25
 _EVENING = 0.25
+_LEAST_SHARE = 1e-4  # of the mean energy. It keeps an unused direction from being blown up.
 
 
-def weight_of_frequency(frequencies: Doubles) -> Doubles:
-    return frequencies**0.25
-
-
-def fit(parts: Iterable[tuple[Vectors, Doubles]], dims: int) -> Vectors:
-    """`parts` are rows and their weights. A narrower projection is the first columns of a wider."""
-    weighted = (rows * np.sqrt(weights)[:, None] for rows, weights in parts)
-    energies, directions = np.linalg.eigh(sum(rows.T @ rows for rows in weighted))
-    shares = np.maximum(energies[::-1] / (energies.mean() or 1), 1e-4)
+def fit_projection(model: FittedMethod, evidence: Evidence, dims: int) -> Projection:
+    moment = np.zeros((model.output_dims,) * 2)
+    for block, frequencies in evidence.frequent_rows():
+        values = model.apply(block)
+        if first_non_finite_row(values) is not None:
+            raise FitError("the vectors are too long for --dims.")
+        rows = values * np.sqrt(frequencies**_TEMPERING)[:, None]
+        moment += rows.T @ rows
+    energies, directions = np.linalg.eigh(moment)
+    shares = np.maximum(energies[::-1] / (energies.mean() or 1), _LEAST_SHARE)
     directions = directions[:, ::-1][:, :dims]
     # The solver's choice of sign may differ between machines.
     signs = np.sign(directions[np.abs(directions).argmax(axis=0), np.arange(dims)])
-    return as_float32(directions * signs * shares[:dims] ** -_EVENING)
+    return Projection(as_float32(directions * signs * shares[:dims] ** -_EVENING))

@@ -7,19 +7,21 @@ import numpy as np
 from hsr_cli.errors import FitError
 from hsr_cli.methods import CONTENT_WORDS
 from hsr_cli.methods.evidence import Evidence
-from hsr_cli.model.transform import Affine, Settings, Transform
+from hsr_cli.model.affine import AffineMap
+from hsr_cli.model.fitted import FittedMethod, Settings
+from hsr_cli.model.stages import MainMap, StopWordMap
 from hsr_cli.options import FitOptions
-from hsr_cli.rows.block import Doubles
+from hsr_cli.rows.types import Doubles
 
 PAPER_ALPHA = 50.0
 
 # (predictors, targets, alpha) to the map from a row to its residual
-Step = Callable[[Doubles, Doubles, float], Affine]
+Regression = Callable[[Doubles, Doubles, float], AffineMap]
 
 
-def two_steps(step: Step, evidence: Evidence, options: FitOptions) -> Transform:
-    predictors = evidence.predictors()
-    stop, content = predictors.stop, predictors.content
+def two_steps(regress: Regression, evidence: Evidence, options: FitOptions) -> FittedMethod:
+    stop = evidence.stop_vectors(are_needed=True)
+    content = evidence.content_vectors().astype(np.float64)
     if not stop.any():
         raise FitError("the stop words' vectors are all zero.")
     if not len(content):
@@ -28,13 +30,14 @@ def two_steps(step: Step, evidence: Evidence, options: FitOptions) -> Transform:
     auto = min(PAPER_ALPHA, 2 * float(np.square(stop).sum(axis=1).mean()))
     alpha = auto if options.alpha in (None, "auto") else float(options.alpha)
     settings: Settings = {"alpha": alpha, "one_step": options.one_step}
-    main = step(stop, content, alpha)
+    main = MainMap(regress(stop, content, alpha))
     if options.one_step:
-        return Transform(main, settings=settings)
+        return FittedMethod(evidence.dims, [main], settings)
     content = content[:CONTENT_WORDS]
     alpha_stop = auto if options.alpha_stop == "auto" else float(options.alpha_stop or alpha)
     settings |= {"alpha_stop": alpha_stop, "content_words": len(content)}
-    return Transform(main, step(content, stop, alpha_stop), evidence.stop_rows(), settings=settings)
+    of_stop_words = StopWordMap(regress(content, stop, alpha_stop), evidence.stop_rows())
+    return FittedMethod(evidence.dims, [main, of_stop_words], settings)
 
 
 def ridge_weights(rows: Doubles, alpha: float) -> Doubles:
@@ -42,9 +45,9 @@ def ridge_weights(rows: Doubles, alpha: float) -> Doubles:
     return np.linalg.solve(rows @ rows.T + alpha * np.eye(len(rows)), rows)
 
 
-def ridge_residual(rows: Doubles, alpha: float) -> Affine:
+def ridge_residual(rows: Doubles, alpha: float) -> AffineMap:
     """x ↦ x · α(AᵀA + αI)⁻¹, solved through the smaller of A's two Gram matrices."""
     count, dims = rows.shape
     if count < dims:
-        return Affine.removing(rows.T, ridge_weights(rows, alpha))
-    return Affine.dense(alpha * np.linalg.inv(rows.T @ rows + alpha * np.eye(dims)))
+        return AffineMap.removing(rows.T, ridge_weights(rows, alpha))
+    return AffineMap.dense(alpha * np.linalg.inv(rows.T @ rows + alpha * np.eye(dims)))

@@ -3,19 +3,23 @@
 import numpy as np
 
 from hsr_cli.methods.evidence import Evidence
-from hsr_cli.model.transform import Affine, Transform
+from hsr_cli.model.affine import AffineMap
+from hsr_cli.model.fitted import FittedMethod
+from hsr_cli.model.stages import MainMap
 from hsr_cli.options import FitOptions
-from hsr_cli.rows.block import Doubles
+from hsr_cli.rows.types import Doubles
 
 _BETAS = np.linspace(0.5, 1, 501)
 
 
-def fit(evidence: Evidence, options: FitOptions) -> Transform:
+def fit(evidence: Evidence, options: FitOptions) -> FittedMethod:
     moments = evidence.moments()
     variances = moments.spectrum[0]
     beta = _best_beta(np.log(variances / variances[0]))
     matrix = moments.rescaling(variances ** ((beta - 1) / 2))
-    return Transform(Affine.dense(matrix, moments.mean), settings={"beta": beta})
+    return FittedMethod(
+        evidence.dims, [MainMap(AffineMap.dense(matrix, moments.mean))], {"beta": beta}
+    )
 
 
 def _best_beta(logs: Doubles) -> float:

@@ -3,7 +3,6 @@
 Spelling alone cannot tell: "The" is a stop word and "WHO" is not. Their vectors can.
 """
 
-import re
 import unicodedata
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -12,18 +11,18 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from hsr_cli.rows.block import Block, Indices, KeyIndex, Keys, Vectors, key_text, no_rows
+from hsr_cli.lexicon.scripts import LONGEST_PUNCTUATION, WORD_MARKS, is_punctuation
+from hsr_cli.model.entries import Arrays, Entries, key_arrays
+from hsr_cli.rows.block import Block
 from hsr_cli.rows.geometry import as_float32, unit_rows
-
-WORD_MARKS = "▁Ġ"  # before whole words, in tables that have pieces of words too
+from hsr_cli.rows.keys import KeyIndex, Keys, key_text
+from hsr_cli.rows.types import Indices, Vectors, no_rows
 
 # In cased English and German tables, IT, WHO, Don, Weg and Waren have a cosine under 0.46 to every
 # stop word, and The, THE, And and Der have over 0.6 to one.
 _NEAR = 0.5
 # In other tables all words are near each other, so the test is made again without their mean.
 _NEAR_WHEN_CENTRED = 0.42
-_LONGEST_PUNCTUATION = 3
-_EMOTICON = re.compile(r"[:;]['-]?[()\[\]/\\*@]+|[()]-?[:;]|[-.;*@]_[-.;*@]")
 # Unicode's other ranges have punctuation only for scripts that few embeddings cover.
 _CODE_POINTS = range(0x3100), range(0xFE10, 0xFF66)
 
@@ -35,15 +34,15 @@ class Roles:
 
 
 @dataclass(frozen=True)
-class Witnesses:
+class StopDirections:
     """Where a table's stop words lie, and the centre of its content words, all as unit rows."""
 
-    certain: list[bytes]  # the stop words as they are listed, which need no witness
+    certain: list[bytes]  # the stop words as they are listed, whatever their rows
     centre: Vectors
-    directions: Vectors
+    units: Vectors
 
     @classmethod
-    def of(cls, certain: list[bytes], spelled: Block, content: Vectors) -> "Witnesses":
+    def of(cls, certain: list[bytes], spelled: Block, content: Vectors) -> "StopDirections":
         """`spelled` has the stop words' rows in every case."""
         centre = as_float32(unit_rows(content).sum(axis=0, dtype=np.float64) / max(1, len(content)))
         directions, keys = unit_rows(spelled.values), spelled.keys.to_list()
@@ -58,17 +57,17 @@ class Witnesses:
     def _certain(self) -> set[bytes]:
         return set(self.certain)
 
-    def vouch_for(self, keys: list[bytes], values: Vectors) -> NDArray[np.bool_]:
-        are_near = _are_near(unit_rows(values), self.directions, self.centre)
+    def are_stop_words(self, keys: list[bytes], values: Vectors) -> NDArray[np.bool_]:
+        are_near = _are_near(unit_rows(values), self.units, self.centre)
         return np.logical_or(are_near.any(axis=1), [key in self._certain for key in keys])
 
 
 @dataclass(frozen=True)
 class StopRows:
-    """Without `witnesses`, as in models of version 1, the spelling alone decides."""
+    """Without `directions`, as in models of version 1, the spelling alone decides."""
 
     spellings: list[bytes]  # match in any ASCII case
-    witnesses: Witnesses | None
+    directions: StopDirections | None
 
     @cached_property
     def _index(self) -> KeyIndex:
@@ -79,23 +78,31 @@ class StopRows:
 
     def find(self, block: Block) -> Roles:
         rows = self._index.find(block.keys)[0]
-        if self.witnesses is None:
+        if self.directions is None:
             return Roles(rows)
         marks = _punctuation_rows(block.keys)
         if not len(rows):
             return Roles(marks)
-        is_stop = self.witnesses.vouch_for(block.keys.take(rows).to_list(), block.values[rows])
+        is_stop = self.directions.are_stop_words(
+            block.keys.take(rows).to_list(), block.values[rows]
+        )
         return Roles(np.concatenate([rows[is_stop], marks]), rows[~is_stop])
 
+    def arrays(self) -> Arrays:
+        arrays = key_arrays("special", self.spellings)
+        if known := self.directions:
+            arrays |= key_arrays("certain", known.certain)
+            arrays |= {"witness_centre": known.centre, "witnesses": known.units}
+        return arrays
 
-def is_punctuation(word: str) -> bool:
-    """Symbols, emoji and emoticons carry meaning, so they are content words."""
-    word = word.lstrip(WORD_MARKS)
-    return (
-        0 < len(word) <= _LONGEST_PUNCTUATION
-        and all(unicodedata.category(letter)[0] == "P" for letter in word)
-        and not _EMOTICON.fullmatch(word)
-    )
+    @classmethod
+    def load(cls, entries: Entries, dims: int) -> "StopRows":
+        directions = None
+        if "witnesses" in entries:
+            centre = entries.floats("witness_centre", dims)
+            units = entries.floats("witnesses", None, dims)
+            directions = StopDirections(entries.key_list("certain"), centre, units)
+        return cls(entries.key_list("special"), directions)
 
 
 def _are_near(units: Vectors, others: Vectors, centre: Vectors) -> NDArray[np.bool_]:
@@ -107,7 +114,7 @@ def _are_near(units: Vectors, others: Vectors, centre: Vectors) -> NDArray[np.bo
 
 
 def _punctuation_rows(keys: Keys) -> Indices:
-    is_short = keys.ends - keys.starts <= 3 * (1 + _LONGEST_PUNCTUATION)
+    is_short = keys.ends - keys.starts <= 3 * (1 + LONGEST_PUNCTUATION)
     may_be = _punctuation_starts()[keys.data[keys.starts], keys.data[keys.starts + 1]]
     rows = (is_short & may_be).nonzero()[0]
     if not len(rows):

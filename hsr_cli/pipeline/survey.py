@@ -1,119 +1,82 @@
-"""Plan what any number of methods need, and collect it in one pass.
+"""The pass that collects all that a plan's methods, its scores and its saved model need."""
 
-`Plan.collect` is the only way to a `Survey`, and only a `Survey` can fit.
-"""
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from hsr_cli.errors import counted, quoted
+from hsr_cli.formats.chunk import Collector
+from hsr_cli.pipeline.collectors.selection import Selection, VocabRows
+from hsr_cli.pipeline.collectors.sums import MomentSums
+from hsr_cli.pipeline.evidence import SurveyEvidence
+from hsr_cli.pipeline.plan import Plan
+from hsr_cli.pipeline.reader import Reader
+from hsr_cli.pipeline.wanted_rows import WantedRows
+from hsr_cli.texts.table import Table
 
-import numpy as np
-
-from hsr_cli.errors import FitError, OptionError
-from hsr_cli.methods import METHODS
-from hsr_cli.methods.evidence import rows_to_rank
-from hsr_cli.methods.projection import MAX_DIMS, PROJECTION_WORDS
-from hsr_cli.options import FitOptions
-from hsr_cli.pipeline.collectors.rows import (
-    FrequentRows,
-    Landmarks,
-    ListedRows,
-    MomentSums,
-    RareSums,
-)
-from hsr_cli.pipeline.fitting import Findings, Survey
-from hsr_cli.pipeline.reader import Collector, Reader
-from hsr_cli.pipeline.words import WordFacts
+_MOST_KEPT = 1000  # A longer --keep list is likely a vocabulary.
 
 
-class Plan:
-    def __init__(self, reader: Reader, options: FitOptions, methods: Sequence[str]) -> None:
-        self._reader, self._options = reader, options
-        if (width := reader.source.shape.dims) < (options.dims or 0):
-            raise OptionError(
-                f"--dims {options.dims} is more than the {width} of {reader.source.name}."
-            )
-        if options.dims and width > MAX_DIMS:
-            raise FitError(f"{width} dimensions; --dims takes at most {MAX_DIMS}.")
-        self.facts = WordFacts(reader, options)
-        self.ruled_out = {name: why for name in methods if (why := self.obstacle(name))}
-        self.methods = [name for name in methods if name not in self.ruled_out]
+@dataclass(frozen=True)
+class Extras:
+    """What a job wants of the survey besides the evidence for its methods."""
 
-    def obstacle(self, method: str) -> str | None:
-        """Why the keys or the width rule the method out."""
-        dims, wanted = self._reader.source.shape.dims, METHODS[method]
-        if dims > wanted.max_dims:
-            return f"{dims} dimensions; --method {method} takes at most {wanted.max_dims}."
-        try:
-            if "stop_words" in wanted.needs:
-                _ = self.facts.language, self.facts.stop_keys()
-            if "weighted_moments" in wanted.needs or "ranked_words" in wanted.needs:
-                _ = self.facts.ranking
-        except FitError as error:
-            return str(error)
-        return None
+    texts: WantedRows
+    vocab: Mapping[int, bytes] | None = None  # to write only these words
+    is_saved: bool = False  # as a model, which needs a fingerprint
+    is_written: bool = False
 
-    def collect(
-        self, *, will_reread: bool, is_saved: bool, others: Sequence[Collector] = ()
-    ) -> Survey:
-        """Unless a later pass will check the rows, this one does."""
-        found = self._collectors()
-        if is_saved:
-            found.landmarks = Landmarks(self._reader.source.shape.dims)
-        sums = list(found.sums.values())
-        collectors: list[Collector] = [*sums, *found.frequent.values(), *others]
-        collectors += filter(None, [found.stop, found.kept, found.rare, found.landmarks])
-        if sums or not will_reread:
-            collectors.insert(0, found.duplicates)  # The others pick from what it decodes.
-        idle = self._reader.source.vocabulary.idle_rows
+
+@dataclass(frozen=True)
+class Survey:
+    """What was found for the `Extras`."""
+
+    table: Table
+    selection: Selection | None
+    warnings: list[str]
+
+
+def run_survey(reader: Reader, plan: Plan, extras: Extras) -> tuple[SurveyEvidence, Survey]:
+    """The evidence comes apart, since it is large and only the fit needs it."""
+    source = reader.source
+    evidence = SurveyEvidence(reader, plan, is_saved=extras.is_saved)
+    text_rows = extras.texts.collector()
+    listed = VocabRows(source, extras.vocab) if extras.vocab else None
+    collectors = [*evidence.collectors, text_rows, *filter(None, [listed])]
+
+    # The one place that decides whether the input is read again. The words of --vocab are held.
+    is_read_again = extras.is_written and listed is None
+    if evidence.sums:
+        _sum_rows(reader, evidence.sums, collectors, is_read_again)
+    elif is_read_again:
+        reader.skim("surveying", collectors)
+    else:
+        reader.scan("surveying", collectors)
+
+    table = extras.texts.table(source, text_rows)
+    warnings = _warnings(plan.words.kept_keys, evidence.kept_found)
+    return evidence, Survey(table, listed.selection if listed else None, warnings)
+
+
+def _sum_rows(
+    reader: Reader, sums: Sequence[MomentSums], others: Sequence[Collector], is_read_again: bool
+) -> None:
+    """A key counts by its first row, and only a whole pass shows which rows are not that."""
+    reader.scan("surveying", [*sums, *others], keeps_input=True)
+    if len(reader.duplicates):
         for collector in sums:
-            collector.restart(skipped=idle)
-        self._reader.scan("surveying", collectors, will_reread=will_reread or bool(sums))
-        if sums and len(found.duplicates.rows):
-            for collector in sums:
-                collector.restart(skipped=np.union1d(idle, found.duplicates.rows))
-            self._reader.scan("surveying without duplicates", sums, will_reread=will_reread)
-        return Survey(self._reader.source, self._options, self.facts, found)
-
-    def _collectors(self) -> Findings:
-        facts, dims, found = self.facts, self._reader.source.shape.dims, Findings()
-        needs = {need for method in self.methods for need in METHODS[method].needs}
-        if facts.kept_keys:
-            found.kept = ListedRows(facts.kept_keys)
-        if "stop_words" in needs:
-            spellings = facts.any_case_stop_keys()
-            found.stop = ListedRows([*spellings, *facts.stop_keys()], ignore_case=True)
-            count = max(METHODS[method].content_words for method in self.methods)
-            found.frequent["stop_words"] = FrequentRows(
-                facts.content_ranking(), count, dims, spellings
-            )
-        if "ranked_words" in needs:
-            found.frequent["ranked_words"] = FrequentRows(facts.ranking, rows_to_rank(dims), dims)
-            if facts.unlisted_rows_have_ranks:
-                found.rare = RareSums(facts.ranking, rows_to_rank(dims), dims)
-        if self._options.dims:
-            rows = min(PROJECTION_WORDS, self._reader.source.rows or PROJECTION_WORDS)
-            found.frequent["projection"] = FrequentRows(facts.any_ranking, rows, dims)
-        if "weighted_moments" in needs:
-            found.sums["weighted_moments"] = MomentSums(dims, facts.frequencies)
-        if "moments" in needs:
-            found.sums["moments"] = MomentSums(dims)
-        return found
+            collector.start_without(reader.duplicates)
+        reader.scan("surveying without duplicates", sums, keeps_input=is_read_again)
 
 
-def plan_method(reader: Reader, options: FitOptions, method: str) -> Plan:
-    """A refusal names the methods that would run."""
-    plan = Plan(reader, options, [method])
-    if why := plan.ruled_out.get(method):
-        if others := [name for name in METHODS if not plan.obstacle(name)]:
-            why += f" These methods would run: {', '.join(others)}."
-        raise FitError(why)
-    return plan
-
-
-@contextmanager
-def naming(name: str) -> Iterator[None]:
-    """Methods know no files, so their errors get the file's name here."""
-    try:
-        yield
-    except FitError as error:
-        raise FitError(f"{name}: {error}") from error
+def _warnings(kept: list[bytes], found: Container[bytes]) -> list[str]:
+    warnings = []
+    if absent := [key for key in kept if key not in found]:
+        warnings.append(
+            f"--keep lists {counted(len(absent), 'key')} not in it, such as {quoted(absent[0])}"
+        )
+    if len(kept) > _MOST_KEPT:
+        warnings.append(
+            f"--keep leaves its {len(kept):,} keys as they are, not denoised. To write only "
+            "those words, use --vocab"
+        )
+    return warnings

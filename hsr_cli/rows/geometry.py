@@ -6,9 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hsr_cli import kernels
-from hsr_cli.rows.block import Doubles, Indices, Vectors
-
-_LARGEST_INT8 = 127
+from hsr_cli.rows.types import Doubles, Indices, Vectors
 
 
 def zero_rows(values: Vectors) -> NDArray[np.intp]:
@@ -18,8 +16,7 @@ def zero_rows(values: Vectors) -> NDArray[np.intp]:
 
 
 def row_lengths(values: Vectors) -> Doubles:
-    with np.errstate(over="ignore"):
-        squares = np.einsum("ij,ij->i", values, values).astype(np.float64)
+    squares = np.einsum("ij,ij->i", values, values).astype(np.float64)
     extreme = ~((squares > 1e-25) & (squares < np.inf))  # past what float32 can square
     squares[extreme] = np.square(values[extreme], dtype=np.float64).sum(axis=1)
     return np.sqrt(squares)
@@ -46,9 +43,8 @@ def scaled_rows(
 
 def first_non_finite_row(values: Vectors) -> int | None:
     flat = values.reshape(-1)
-    with np.errstate(all="ignore"):
-        if np.isfinite(flat @ flat):  # BLAS is the fastest way over the values.
-            return None
+    if np.isfinite(flat @ flat):  # BLAS is the fastest way over the values.
+        return None
     finite = np.isfinite(values).all(axis=1)
     return None if finite.all() else int(finite.argmin())
 
@@ -60,35 +56,5 @@ def mean_rows(values: Vectors, rows: NDArray[np.int32], ends: Indices) -> Vector
     return means
 
 
-def as_float16(values: Vectors) -> NDArray[np.float16]:
-    """For values in its range. numpy takes twenty times as long."""
-    halves = np.empty(values.shape, np.uint16)
-    kernels.run("rows.to_halves", values, halves)
-    return halves.view(np.float16)
-
-
-def as_int8(values: Vectors) -> tuple[NDArray[np.int8], Vectors]:
-    """Whole numbers, and each row's scale. One scale for all would round short rows to zeros."""
-    largest = np.abs(values).max(axis=1)
-    scales = largest / np.float32(_LARGEST_INT8)
-    # A scale below float32's normal range is coarse, or zero.
-    scales = np.maximum(scales, np.minimum(largest, np.finfo(np.float32).tiny))
-    # Rows that came from int8 with no scale stay exactly as they are.
-    rows = np.flatnonzero((largest <= _LARGEST_INT8) & (largest % 1 == 0))
-    scales[rows[(values[rows] % 1 == 0).all(axis=1)]] = 1
-    whole = values / scales[:, None]
-    return np.rint(whole, out=whole).astype(np.int8), scales
-
-
-def as_stored(values: Vectors, dtype: str) -> Vectors:
-    """What a reader gets back from rows that were written in this type."""
-    if dtype == "int8":
-        whole, scales = as_int8(values)
-        return whole * scales[:, None]
-    with np.errstate(over="ignore"):
-        return values.astype(dtype, copy=False).astype(np.float32, copy=False)
-
-
 def as_float32(array: Doubles) -> Vectors:
-    with np.errstate(over="ignore"):
-        return np.ascontiguousarray(array, np.float32)
+    return np.ascontiguousarray(array, np.float32)

@@ -42,8 +42,8 @@ def threads_allowed(wanted: int) -> int:
 
 
 @dataclass(frozen=True)
-class Stage:
-    """`run` takes the stage before's result. The first takes the item's number."""
+class Work:
+    """One stage of it. `run` takes the stage before's result. The first takes the item's number."""
 
     run: Callable[[Any], Any]
     in_order: bool = False
@@ -53,7 +53,7 @@ class NoMoreItems(Exception):
     """A stage raises this to end the run, once the earlier items are through."""
 
 
-def run_stages(stages: Sequence[Stage], threads: int) -> None:
+def run_stages(stages: Sequence[Work], threads: int) -> None:
     """The last stage must be in order. Raises the earliest item's error, for any `threads`."""
     relay = _Relay(stages)
     workers: list[threading.Thread] = []
@@ -91,7 +91,7 @@ def over_parts(
         return work(slice(number * step, min(count, (number + 1) * step)))
 
     threads = threads or threads_that_fit(threads_allowed(2), 0)
-    run_stages([Stage(run), Stage(add, in_order=True)], threads)
+    run_stages([Work(run), Work(add, in_order=True)], threads)
 
 
 def map_in_threads(work: Callable[[Any], Any], items: Sequence[Any], threads: int) -> list[Any]:
@@ -114,7 +114,7 @@ def sum_over_parts(work: Callable[[slice], Any], count: int, step: int) -> Any:
 
 
 class _Relay:
-    def __init__(self, stages: Sequence[Stage]) -> None:
+    def __init__(self, stages: Sequence[Work]) -> None:
         self._stages, self._numbers = stages, itertools.count()
         self._turns = [0] * len(stages)  # the item that each stage is waiting for
         self._most_threads = _most_threads.get()

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hsr_cli.lexicon.scripts import UNSPACED
-from hsr_cli.rows.block import Indices
+from hsr_cli.rows.types import Indices
 from hsr_cli.texts.cutting import treebank, words_and_signs
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from hsr_cli.errors import InputError
 from hsr_cli.evaluation.datasets import readers
 from hsr_cli.evaluation.datasets.downloads import GENSIM, DataFolder, Unavailable
-from hsr_cli.evaluation.tasks.published import Task
+from hsr_cli.evaluation.tasks.task import Task
 from hsr_cli.lexicon.bundled import language_named
 
 # (files, cased) to the task

@@ -10,11 +10,11 @@ from hsr_cli.evaluation.datasets.catalogue import Benchmark, languages_of, load_
 from hsr_cli.evaluation.datasets.downloads import DataFolder
 from hsr_cli.evaluation.datasets.own_tasks import read_task
 from hsr_cli.evaluation.suites import DEFAULT_SUITES, OWN_SUITE, SUITES, expand
-from hsr_cli.evaluation.tasks.published import Task
+from hsr_cli.evaluation.tasks.task import Task
 
 
 @dataclass(frozen=True)
-class Choice:
+class TaskOptions:
     suites: Sequence[str] = ()
     task_files: Sequence[str] = ()
     search_files: Sequence[str] = ()
@@ -63,22 +63,43 @@ class Choice:
     def published_suites(self) -> list[str]:
         return expand(self.suites or ([] if self.files() else DEFAULT_SUITES))
 
-    def published_benchmarks(
-        self, name: str, language: str | None, folder: DataFolder, warn: Callable[[str], None]
-    ) -> list[Benchmark]:
-        """A file whose language cannot be told is taken for English."""
-        suites, spoken = self.published_suites(), language or "english"
+
+class TaskSource:
+    def __init__(
+        self, options: TaskOptions, folder: DataFolder, warn: Callable[[str], None]
+    ) -> None:
+        """The user's files are read at once, so that a bad one is found before the slow work."""
+        self.warn = warn
+        self.files = options.files
+        self.needs_language = bool(options.published_suites())
+        self._options = options
+        self._folder = folder
+        self._own = options.own_benchmarks()
+
+    def benchmarks(self, name: str, language: str | None) -> list[Benchmark]:
+        """For the file of this name. One whose language cannot be told is taken for English."""
+        published = self._published(name, language or "english")
+        if language is None and self.needs_language:
+            self.warn(
+                f"{name}: its language is unclear, so the tasks are English. {_what_fits(None)}"
+            )
+        return published + self._own
+
+    def _published(self, name: str, spoken: str) -> list[Benchmark]:
+        suites = self._options.published_suites()
         benchmarks = [
-            each for suite in suites for each in load_suite(suite, spoken, self.cased, folder)
+            each
+            for suite in suites
+            for each in load_suite(suite, spoken, self._options.cased, self._folder)
         ]
         if lacking := [suite for suite in suites if spoken not in languages_of(suite)]:
             verb = "has" if len(lacking) == 1 else "have"
             message = (
-                f"{name}: {' and '.join(lacking)} {verb} nothing in {spoken}. {what_fits(spoken)}"
+                f"{name}: {' and '.join(lacking)} {verb} nothing in {spoken}. {_what_fits(spoken)}"
             )
             if not benchmarks and not self.files():
                 raise InputError(message)
-            warn(message)
+            self.warn(message)
         missing: dict[str, list[str]] = {}
         for benchmark in benchmarks:
             if benchmark.remedy:
@@ -87,11 +108,11 @@ class Choice:
             raise InputError("\n  ".join(["every task's data is missing:", *missing]))
         for remedy, names in missing.items():
             others = f" and {len(names) - 1} more" * (len(names) > 1)
-            warn(f"data missing for {names[0]}{others}:\n  {remedy}")
+            self.warn(f"data missing for {names[0]}{others}:\n  {remedy}")
         return benchmarks
 
 
-def what_fits(language: str | None) -> str:
+def _what_fits(language: str | None) -> str:
     own = "--texts FILE with documents of your own"
     if language is None:
         return (

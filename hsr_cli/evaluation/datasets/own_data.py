@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from hsr_cli.errors import InputError, counted
 from hsr_cli.evaluation.datasets import columns
-from hsr_cli.evaluation.tasks.classification import Folds
+from hsr_cli.evaluation.tasks.classification import Classification
 from hsr_cli.evaluation.tasks.search import Search
 from hsr_cli.lexicon import sheets
 
@@ -38,7 +38,7 @@ def read_search(path: str, wanted: Sequence[str] | None) -> Search:
     )
 
 
-def read_labels(path: str, wanted: Sequence[str] | None) -> Folds:
+def read_labels(path: str, wanted: Sequence[str] | None) -> Classification:
     rows, is_named = _two_columns(path, wanted, "TEXT,LABEL", _TEXT, _LABEL)
     if not is_named and len({first for first, _ in rows}) < len({second for _, second in rows}):
         rows = [(second, first) for first, second in rows]
@@ -49,7 +49,7 @@ def read_labels(path: str, wanted: Sequence[str] | None) -> Folds:
             f"{path}: {counted(len(labels), 'label')} for {counted(len(set(whole)), 'text')}. It "
             "needs two labels or more, and several texts for each. See --columns TEXT,LABEL."
         )
-    return Folds.of(whole, _left_out(len(rows) - len(whole), "text or label"))
+    return Classification.in_folds(whole, _left_out(len(rows) - len(whole), "text or label"))
 
 
 def read_texts(path: str, wanted: Sequence[str] | None) -> Search:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from hsr_cli.errors import InputError, counted
 from hsr_cli.evaluation.datasets import columns
-from hsr_cli.evaluation.tasks.published import Pairs
+from hsr_cli.evaluation.tasks.pairs import Pairs
 from hsr_cli.lexicon import sheets
 from hsr_cli.texts.texts import OWN_WORDS, is_sentence, paper_style
 

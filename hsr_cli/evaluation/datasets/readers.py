@@ -10,8 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from hsr_cli.evaluation.tasks.classification import Folds
-from hsr_cli.evaluation.tasks.published import Analogies, Pairs, Sentiment
+from hsr_cli.evaluation.tasks.analogies import Analogies
+from hsr_cli.evaluation.tasks.classification import Classification
+from hsr_cli.evaluation.tasks.pairs import Pairs
 from hsr_cli.evaluation.tasks.search import Search
 from hsr_cli.texts.texts import PROSE, WORDS, Texts, paper_style
 
@@ -64,18 +65,19 @@ def analogies(section: str, paths: Sequence[Path], cased: bool) -> Analogies:
     return Analogies([line.split() for line in questions.splitlines()])
 
 
-def reviews_by_file(paths: Sequence[Path], cased: bool) -> Sentiment:
+def reviews_by_file(paths: Sequence[Path], cased: bool) -> Classification:
     """One review a line, in one file for each label."""
     return _sentiment([(path.suffix, line) for path in paths for line in _lines(path)], cased)
 
 
-def labelled_reviews(header_rows: int, paths: Sequence[Path], cased: bool) -> Sentiment:
+def labelled_reviews(header_rows: int, paths: Sequence[Path], cased: bool) -> Classification:
     return _sentiment([(row[0], row[1]) for row in _csv(paths[0])[header_rows:]], cased)
 
 
-def _sentiment(rows: list[tuple[str, str]], cased: bool) -> Sentiment:
-    labels, texts = map(list, zip(*rows, strict=True))
-    return Sentiment(Texts(texts, paper_style(cased)), labels)
+def _sentiment(rows: list[tuple[str, str]], cased: bool) -> Classification:
+    return Classification.as_in_the_paper(
+        [(text, label) for label, text in rows], paper_style(cased)
+    )
 
 
 def sts_benchmark(paths: Sequence[Path], cased: bool) -> Pairs:
@@ -91,7 +93,7 @@ def xquad(paths: Sequence[Path], cased: bool) -> Search:
     return Search.of(queries, (each["context"] for each in passages))
 
 
-def banking(paths: Sequence[Path], cased: bool) -> Folds:
+def banking(paths: Sequence[Path], cased: bool) -> Classification:
     train, test = ([(text, label) for text, label in _csv(path)[1:]] for path in paths)
     seen: Counter[str] = Counter()
     examples = []
@@ -99,7 +101,7 @@ def banking(paths: Sequence[Path], cased: bool) -> Folds:
         seen[label] += 1
         if seen[label] <= _EXAMPLES_OF_INTENT:
             examples.append((text, label))
-    return Folds.of_split(examples, test)
+    return Classification.of_split(examples, test)
 
 
 def lee(paths: Sequence[Path], cased: bool) -> Pairs:

@@ -9,15 +9,16 @@ from pathlib import Path
 import jinja2
 import numpy as np
 
-from hsr_cli.evaluation.evaluator import Comparison
+from hsr_cli.evaluation.comparison import ROWS_FOR_REPORT, Comparison
 from hsr_cli.evaluation.report import grid, verdicts
 from hsr_cli.evaluation.results import ORIGINAL, Results
 from hsr_cli.evaluation.tasks.search import Search
-from hsr_cli.rows.block import Doubles
+from hsr_cli.model.fitted import FittedMethod
+from hsr_cli.rows.geometry import unit_rows
+from hsr_cli.rows.neighbours import nearest_rows
+from hsr_cli.rows.types import Doubles
 from hsr_cli.texts.table import Table
 from hsr_cli.version import __version__
-
-FIRST_ROWS = 20_000  # for the spectrum and the neighbours
 
 _PROBES = ("good", "king", "water", "money", "music", "run", "never", "computer")
 _NEIGHBOURS = 6
@@ -46,15 +47,17 @@ class ChangedQuery:
 
 def render(comparison: Comparison, command: str | None) -> bytes:
     """`command` applies the winner."""
-    results, table, transforms = comparison.results, comparison.table, comparison.transforms
+    results, table, models = comparison.results, comparison.table, comparison.models
     overall, labels = results.mean(), [column.label for column in results.columns]
     # With no winner, the page shows the method that came nearest.
     shown = overall.winner or max(
-        transforms, key=lambda n: overall.values[n] if overall.values else 0, default=0
+        models, key=lambda n: overall.values[n] if overall.values else 0, default=0
     )
-    first_rows = replace(table, block=table.block.take(np.arange(min(FIRST_ROWS, len(table.rows)))))
+    first_rows = replace(
+        table, block=table.block.take(np.arange(min(ROWS_FOR_REPORT, len(table.rows))))
+    )
     spectra = {ORIGINAL: _spectrum(first_rows)}
-    spectra |= {labels[n]: _spectrum(first_rows.after(each)) for n, each in transforms.items()}
+    spectra |= {labels[n]: _spectrum(_denoised(first_rows, each)) for n, each in models.items()}
     directions = np.arange(len(spectra[ORIGINAL])) + 1
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
@@ -80,7 +83,7 @@ def render(comparison: Comparison, command: str | None) -> bytes:
         first_rows=len(first_rows.values),
         shown=labels[shown] if shown else None,
         before=_neighbours(first_rows),
-        after=_neighbours(first_rows.after(transforms[shown])) if shown else {},
+        after=_neighbours(_denoised(first_rows, models[shown])) if shown else {},
     )
     return page.encode(errors="backslashreplace")
 
@@ -116,7 +119,7 @@ def _changed_queries(
 
 def _spectrum(table: Table) -> Doubles:
     """The logarithm of each direction's share of the rows' energy, largest first."""
-    rows = table.values[:FIRST_ROWS]
+    rows = table.values[:ROWS_FOR_REPORT]
     rows = rows / (np.abs(rows).max() or 1)
     energies = np.linalg.eigvalsh(rows.T @ rows if len(rows) > rows.shape[1] else rows @ rows.T)
     return np.log10(
@@ -130,15 +133,17 @@ def _spectrum_axis(spectra: Mapping[str, Doubles]) -> Axis:
 
 
 def _neighbours(table: Table) -> dict[str, list[tuple[str, float]]]:
-    words, units = list(table.rows)[:FIRST_ROWS], table.first_units(FIRST_ROWS)
+    words, units = list(table.rows)[:ROWS_FOR_REPORT], unit_rows(table.values)
     probes = [table.rows[word] for word in _PROBES if table.rows.get(word, math.inf) < len(words)]
     if len(probes) < len(_PROBES) / 2:  # another language
         probes = [*np.linspace(len(words) // 50, len(words) // 5, len(_PROBES)).astype(int)]
+    nearest, cosines = nearest_rows(units[probes], units, _NEIGHBOURS + 1)
     found = {}
-    for row in probes:
-        cosines = units @ units[row]
-        nearest = [other for other in np.argsort(-cosines)[: _NEIGHBOURS + 1] if other != row]
-        found[words[row]] = [
-            (words[other], float(cosines[other])) for other in nearest[:_NEIGHBOURS]
-        ]
+    for row, others, theirs in zip(probes, nearest.tolist(), cosines.tolist(), strict=True):
+        pairs = zip(others, theirs, strict=True)
+        found[words[row]] = [(words[n], cosine) for n, cosine in pairs if n != row][:_NEIGHBOURS]
     return found
+
+
+def _denoised(table: Table, model: FittedMethod) -> Table:
+    return table.with_values(model.applied(table.block))

@@ -1,17 +1,14 @@
 """TF-IDF, scored as an embedding is, so that users see when keywords do better."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hsr_cli.rows.block import Vectors
 from hsr_cli.texts.cutting import keywords
 from hsr_cli.texts.texts import Texts
 
 KEYWORDS = "TF-IDF"
-_COSINES_AT_ONCE = 8_000_000
 
 
 class Keywords:
@@ -31,13 +28,3 @@ class Keywords:
         counts = tokens @ counting.fit_transform([*bags.tokens, "none"])
         are_empty = csr_matrix(np.diff(counts.indptr)[:, None] == 0, dtype=np.float32)
         return TfidfTransformer(sublinear_tf=True).fit_transform(hstack([counts, are_empty], "csr"))
-
-
-def cosines_in_parts(queries: Any, others: Any) -> Iterator[Vectors]:
-    """Of unit rows, dense or sparse: a part of the queries at a time."""
-    is_sparse = hasattr(others, "tocsr")
-    step, columns = max(1, _COSINES_AT_ONCE // others.shape[0]), others.T
-    columns = columns.tocsr() if is_sparse else columns
-    for start in range(0, queries.shape[0], step):
-        cosines = queries[start : start + step] @ columns
-        yield cosines.toarray() if is_sparse else cosines

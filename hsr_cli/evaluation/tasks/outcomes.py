@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from hsr_cli.rows.block import Doubles, Indices
+from hsr_cli.rows.types import Doubles, Indices
 
 RESAMPLES = 1000
 _WEIGHTS_AT_ONCE = 2_000_000

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from hsr_cli.evaluation.tasks.keywords import cosines_in_parts
 from hsr_cli.evaluation.tasks.outcomes import Outcome, mean_terms
 from hsr_cli.lexicon.scripts import UNSPACED
+from hsr_cli.rows.neighbours import cosines_in_parts
 from hsr_cli.texts.texts import PROSE, Texts
 
 _MOST_QUERIES = 2000

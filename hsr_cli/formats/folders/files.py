@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from hsr_cli.errors import InputError, os_errors_as
+from hsr_cli.model.fitted import FittedMethod
+from hsr_cli.version import __version__
 
 _FIRST_UNSUITED = {"tokenizers": 1}  # Another package may have brought it in.
 # Only capitals may go on, as in LICENSE-MIT: license_key.txt is no notice.
@@ -57,10 +59,11 @@ def is_notice(name: str) -> bool:
     return bool(_NOTICE.fullmatch(name))
 
 
-def with_record(config: dict[str, Any], record: dict[str, Any] | None) -> dict[str, Any]:
+def with_record(config: dict[str, Any], model: FittedMethod | None) -> dict[str, Any]:
     """A config lists under `hsr` each method that its vectors went through."""
-    if record is None:
+    if model is None:
         return config
+    record = {"version": __version__, "method": model.method, "settings": model.settings}
     earlier = config.get("hsr")
     return config | {"hsr": [*earlier, record] if isinstance(earlier, list) else [record]}
 

@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 
 from hsr_cli.errors import InputError
-from hsr_cli.formats.arrays import ArrayEmbedding, checked_block
-from hsr_cli.formats.embedding import Embedding, Shape
+from hsr_cli.formats.arrays import Matrix, checked_block
+from hsr_cli.formats.conversion import Outgoing
+from hsr_cli.formats.embedding import Embedding
 from hsr_cli.formats.folders.files import (
     check_readable,
     is_notice,
@@ -21,14 +22,16 @@ from hsr_cli.formats.folders.files import (
     require_extra,
     with_record,
 )
-from hsr_cli.formats.streamed import npy
-from hsr_cli.formats.words import Further, Vocabulary
-from hsr_cli.formats.writer import Target
+from hsr_cli.formats.format import FolderFormat
+from hsr_cli.formats.streamed.npy import npy_header
+from hsr_cli.formats.words import TextTokenizer, WordLookup, WordVectors
+from hsr_cli.formats.writer import FileWriter, Target
 from hsr_cli.formats.zero_tail import refuse_zero_tail
 from hsr_cli.io.folder import files_in
 from hsr_cli.lexicon.bundled import ranked_english, stop_words
 from hsr_cli.options import ReadOptions
-from hsr_cli.rows.block import Block, Keys, Vectors, bytes_of, key_bytes
+from hsr_cli.rows.keys import Keys, key_bytes
+from hsr_cli.rows.types import Vectors, bytes_of
 
 _CONFIG, _META, _VECTORS = "config.cfg", "meta.json", "vocab/vectors"
 _VOCAB = "vocab/key2row", "vocab/lookups.bin", "vocab/strings.json", "vocab/vectors.cfg"
@@ -76,15 +79,15 @@ def read(name: str, folder: Path, options: ReadOptions) -> Embedding:
         raise InputError(f"{name}: this spaCy pipeline is damaged ({cause}).") from error
     refuse_zero_tail(name, words.matrix)
     values = words.matrix if len(words.rows) == len(words.matrix) else words.matrix[words.rows]
-    embedding = ArrayEmbedding(name, words.keys, values, options.limit)
-    embedding.vocabulary, embedding.write_alike = words, partial(_Writer, words)
-    return embedding
+    return Matrix(name, words.keys, values, options.limit).embedding(
+        lookup=words,
+        tokenizer=_Tokenizer(name, folder, words.config["nlp"], words.attribute),
+        own_writer=partial(_Writer, words),
+    )
 
 
-class _SharedRows(Vocabulary):
+class _SharedRows(WordLookup):
     """Each row that has words goes under the most frequent of them."""
-
-    has_whole_words = True
 
     def __init__(self, name: str, folder: Path) -> None:
         from spacy.attrs import NAMES
@@ -100,7 +103,7 @@ class _SharedRows(Vocabulary):
         vocab: Any = Vocab().from_disk(folder / "vocab", exclude=["lookups"])
         self.matrix, strings = vocab.vectors.data, vocab.strings
         self._row_of_hash: dict[int, int] = vocab.vectors.key2row
-        self._attribute = NAMES[vocab.vectors.attr].lower() + "_"
+        self.attribute = NAMES[vocab.vectors.attr].lower() + "_"
         if not (self.matrix.size and self._row_of_hash):
             raise InputError(
                 f"{name}: this spaCy pipeline has no vectors. Those named md and lg have."
@@ -125,31 +128,40 @@ class _SharedRows(Vocabulary):
     def _keys_of(self, rows: Iterable[int]) -> Keys:
         return self.keys.take(self.rows.searchsorted(np.fromiter(rows, np.int64)))
 
-    def further(self, words: Sequence[bytes]) -> Further | None:
+    def vectors_of(self, words: Sequence[bytes]) -> WordVectors:
         found = {word: row for word in words if (row := self._row_of(word)) is not None}
         keys, values = self._keys_of(found.values()), self.matrix[list(found.values())]
-        return Further(list(found), checked_block(self._name, keys, values, None))
+        return WordVectors(list(found), checked_block(self._name, keys, values, None))
 
     def key_of(self, word: bytes) -> bytes:
         return word if (row := self._row_of(word)) is None else self._keys_of([row])[0]
 
-    def other_words(self) -> list[bytes]:
+    def aliases(self) -> list[bytes]:
         strings, own = self._strings, set(self.keys.to_list())
         words = (key_bytes(strings[key]) for key in self._row_of_hash if key in strings)
         return [word for word in words if word not in own]
 
-    def tokenize(self, texts: Sequence[str]) -> Iterator[list[str]]:  # type: ignore[override]
+
+class _Tokenizer(TextTokenizer):
+    has_whole_words = True
+
+    def __init__(self, name: str, folder: Path, settings: dict[str, Any], attribute: str) -> None:
+        """`attribute` is the one of a token that is its key."""
+        self._name = name
+        self._stored = folder / "tokenizer"
+        self._settings = settings
+        self._attribute = attribute
+
+    def tokenize(self, texts: Sequence[str]) -> Iterator[list[str]]:
         for text in texts:
-            yield [
-                getattr(token, self._attribute)
-                for token in self._tokenizer(text.encode(errors="replace").decode())
-            ]
+            tokens = self._tokenizer(text.encode(errors="replace").decode())
+            yield [getattr(token, self._attribute) for token in tokens]
 
     @cached_property
     def _tokenizer(self) -> Any:
         import spacy
 
-        settings, stored = self.config["nlp"], self.folder / "tokenizer"
+        settings, stored = self._settings, self._stored
         is_pickled = stored.is_dir() and any(stored.rglob("*.pkl"))
         if is_pickled or not str(settings["tokenizer"].get("@tokenizers")).startswith("spacy."):
             raise InputError(
@@ -171,32 +183,30 @@ def _is_of_tokenizer(name: str) -> bool:
     return name.partition("/")[0] == "tokenizer" and "/." not in name
 
 
-class _Writer:
+class _Writer(FileWriter):
     def __init__(self, words: _SharedRows, target: Target) -> None:
-        self._words, self._target, self._shape = (
-            words,
-            target,
-            (len(words.matrix), target.shape.dims),
-        )
-        target.folder.write(_VECTORS, npy.header(Shape(*self._shape)))
+        super().__init__(target)
+        self._words = words
+        target.folder.write(_VECTORS, npy_header(len(words.matrix), target.dims, "float32"))
 
-    def prepare(self, block: Block) -> Vectors:
+    def prepare(self, rows: Outgoing) -> Vectors:
         """With zeros for the rows that have no word, up to the next that has."""
-        rows, first, end = self._words.rows, block.origins[0], block.origins[-1] + 1
-        start, stop = rows[first] if first else 0, rows[end] if end < len(rows) else self._shape[0]
-        if stop - start == len(block.values):
-            return block.values
-        values = np.zeros((stop - start, self._shape[1]), np.float32)
-        values[rows[first:end] - start] = block.values
+        places, first, end = self._words.rows, rows.origins[0], rows.origins[-1] + 1
+        start = places[first] if first else 0
+        stop = places[end] if end < len(places) else len(self._words.matrix)
+        if stop - start == len(rows.values):
+            return rows.values
+        values = np.zeros((stop - start, self.target.dims), np.float32)
+        values[places[first:end] - start] = rows.values
         return values
 
-    def add(self, prepared: Vectors) -> None:
-        self._target.folder.write(_VECTORS, bytes_of(prepared))
+    def add(self, gathered: Vectors) -> None:
+        self.target.folder.write(_VECTORS, bytes_of(gathered))
 
     def finish(self, rows: int) -> None:
         from spacy.language import DEFAULT_CONFIG
 
-        words, folder = self._words, self._target.folder
+        words, folder = self._words, self.target.folder
         for name in files_in(words.folder):
             if name in _VOCAB or is_notice(name) or _is_of_tokenizer(name):
                 folder.copy(words.folder / name, name)
@@ -206,9 +216,9 @@ class _Writer:
         }
         folder.write(_CONFIG, config.to_str().encode())
         meta = read_json(words.folder / _META, dict)
-        vectors = meta.get("vectors", {}) | {"width": self._shape[1]}
+        vectors = meta.get("vectors", {}) | {"width": self.target.dims}
         carried = {name: meta[name] for name in _CARRIED if name in meta}
-        carried = with_record(carried, self._target.record)
+        carried = with_record(carried, self.conversion.model)
         description = "A tokenizer and word vectors, written by hsr."
         folder.write_json(
             _META,
@@ -216,6 +226,7 @@ class _Writer:
             | {"description": description, "vectors": vectors, "pipeline": [], "components": []},
         )
         if components := settings.get("pipeline"):
-            self._target.notes.append(
-                f"left out, as they suit the old vectors: {', '.join(components)}"
-            )
+            self.notes.append(f"left out, as they suit the old vectors: {', '.join(components)}")
+
+
+FORMAT = FolderFormat(name="spacy", title="spaCy pipeline", sniff=sniff, read=read)

@@ -3,7 +3,6 @@
 Token i's vector is `table[mapping[i]] * weights[i]`, where both of those are optional.
 """
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from hsr_cli.errors import InputError
-from hsr_cli.formats.arrays import ArrayEmbedding
+from hsr_cli.formats.arrays import Matrix
 from hsr_cli.formats.embedding import Embedding
 from hsr_cli.formats.folders.files import check_readable, read_json, require_extra
 from hsr_cli.formats.folders.static_layout import (
@@ -26,9 +25,9 @@ from hsr_cli.formats.folders.static_layout import (
     modules_in,
     refuse_heads,
 )
-from hsr_cli.formats.folders.static_writing import AlikeWriter, WordsWriter
+from hsr_cli.formats.folders.static_writing import ModelWriter, WordsWriter
 from hsr_cli.formats.folders.tensors import SAVE_AGAIN, TENSORS, read_tensors, tensor_types
-from hsr_cli.formats.writer import Target, Writer
+from hsr_cli.formats.format import FolderFormat
 from hsr_cli.formats.zero_tail import refuse_zero_tail
 from hsr_cli.options import ReadOptions
 
@@ -52,14 +51,14 @@ def read(name: str, folder: Path, options: ReadOptions) -> Embedding:
     if place is None or not (folder / place / TOKENIZER).exists():
         raise InputError(f"{name}: a static model needs {TENSORS} and {TOKENIZER}. {SAVE_AGAIN}")
     require_extra("static", name, "tokenizers", "safetensors")
-    from hsr_cli.formats.folders.tokenizer_file import Tokens
+    from hsr_cli.formats.folders.tokenizer_file import TokenizerFile
 
     table = _table_name(name, set(tensor_types(folder / place / TENSORS)))
     tensors = read_tensors(folder / place / TENSORS)
     refuse_zero_tail(name, tensors[table])
     length = config.get("max_length", _DEFAULT_LENGTH)
     check_readable(folder / place / TOKENIZER)
-    tokens = Tokens(
+    tokens = TokenizerFile(
         folder / place / TOKENIZER,
         length if isinstance(length, int) and length > 0 else None,
         drops_unknown=table == TABLE,
@@ -67,17 +66,16 @@ def read(name: str, folder: Path, options: ReadOptions) -> Embedding:
     values = _token_rows(
         name, tensors[table], tensors.get("mapping"), tensors.get("weights"), len(tokens.keys)
     )
-    embedding = ArrayEmbedding(name, tokens.keys, values, options.limit)
-    embedding.vocabulary = tokens
-    if tensors[table].dtype.name in _STORED_TYPES:
-        embedding.shape = replace(embedding.shape, dtype=tensors[table].dtype.name)
-    embedding.write_alike = partial(AlikeWriter, Stored(folder, place, table, "mapping" in tensors))
-    return embedding
-
-
-def write(target: Target) -> Writer:
-    require_extra("static", target.name, "tokenizers", "safetensors")
-    return WordsWriter(target)
+    dtype = tensors[table].dtype.name
+    return Matrix(name, tokens.keys, values, options.limit).embedding(
+        dtype=dtype if dtype in _STORED_TYPES else "float32",
+        ranks=tokens.ranks,
+        tokenizer=tokens,
+        spelling=tokens.spelling,
+        special_keys=tokens.special_keys,
+        idle_rows=tokens.idle_rows,
+        own_writer=partial(ModelWriter, Stored(folder, place, table, "mapping" in tensors)),
+    )
 
 
 def _transformer(name: str) -> InputError:
@@ -110,3 +108,8 @@ def _token_rows(name: str, table: Any, mapping: Any, weights: Any, tokens: int) 
     if not fits or len(table) != tokens:
         raise InputError(f"{name}: its tensors do not fit the {tokens} tokens of its tokenizer.")
     return table if weights is None else table * weights.astype(np.float32)[:, None]
+
+
+FORMAT = FolderFormat(
+    name="static", title="static model", sniff=sniff, read=read, writer=WordsWriter
+)

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from hsr_cli.errors import InputError, counted, os_errors_as
-from hsr_cli.formats.embedding import chunk_rows
-from hsr_cli.formats.folders.files import is_notice, read_json, with_record
+from hsr_cli.formats.chunk import Chunk, chunk_rows
+from hsr_cli.formats.conversion import Outgoing
+from hsr_cli.formats.folders.files import is_notice, read_json, require_extra, with_record
 from hsr_cli.formats.folders.static_layout import (
     CONFIG,
     MODULE_KINDS,
@@ -21,10 +22,12 @@ from hsr_cli.formats.folders.static_layout import (
     modules_in,
 )
 from hsr_cli.formats.folders.tensors import TENSORS, header
-from hsr_cli.formats.writer import MatrixWriter, Target
+from hsr_cli.formats.writer import FileWriter, Target
 from hsr_cli.io.folder import files_in
-from hsr_cli.rows.block import Block, Vectors, bytes_of
-from hsr_cli.rows.geometry import as_int8
+from hsr_cli.options import DTYPES
+from hsr_cli.rows.storage import as_int8
+from hsr_cli.rows.types import Vectors, bytes_of
+from hsr_cli.version import __version__
 
 _CARD = "README.md"
 # transformers and its ports read the others.
@@ -49,10 +52,10 @@ class _Table:
     def __init__(self, target: Target, place: str, table: str, rows: int) -> None:
         self._folder = target.folder
         self._name = place + TENSORS
-        self._has_scales = target.shape.dtype == "int8"
+        self._has_scales = target.dtype == "int8"
         # The scales go first, where they are aligned.
         tensors: dict[str, Any] = {"weights": ("float32", (rows,))} if self._has_scales else {}
-        tensors[table] = target.shape.dtype, (rows, target.shape.dims)
+        tensors[table] = target.dtype, (rows, target.dims)
         start = header(**tensors)
         self._next_scale = len(start)
         self._folder.write(self._name, start + bytes(4 * rows if self._has_scales else 0))
@@ -68,26 +71,26 @@ class _Table:
             self._next_scale += scales.nbytes
 
 
-class AlikeWriter:
-    """Each token gets a row of its own, with its weight in it."""
+class ModelWriter(FileWriter):
+    """Of a static model that was read. Each token gets a row of its own, with its weight in it."""
 
     def __init__(self, stored: Stored, target: Target) -> None:
+        super().__init__(target)
         self._stored = stored
-        self._target = target
         # Both libraries apply scales only in model2vec's layout.
-        is_scaled = target.shape.dtype == "int8"
+        is_scaled = target.dtype == "int8"
         self._place = "" if is_scaled else stored.place
         self._table_name = TABLE if is_scaled else stored.table
-        self._table = _Table(target, self._place, self._table_name, target.shape.rows or 0)
+        self._table = _Table(target, self._place, self._table_name, target.rows)
 
-    def prepare(self, block: Block) -> _Encoded:
-        return self._table.encode(block.values)
+    def prepare(self, rows: Outgoing) -> _Encoded:
+        return self._table.encode(rows.values)
 
-    def add(self, prepared: _Encoded) -> None:
-        self._table.add(prepared)
+    def add(self, gathered: _Encoded) -> None:
+        self._table.add(gathered)
 
     def finish(self, rows: int) -> None:
-        stored, target = self._stored, self._target
+        stored, target = self._stored, self.target
         names = [name for name in files_in(stored.folder) if not name.startswith(".")]
         modules = modules_in(stored.folder)
         copies = self._copies(names, modules)
@@ -98,13 +101,13 @@ class AlikeWriter:
             target.folder.write_json(MODULES, list(map(self._placed, modules)))
         _write_card(target, stored.folder / _CARD if _CARD in names else None)
         if stored.shares_rows:
-            target.notes.append("tokens that shared a row now have their own")
+            self.notes.append("tokens that shared a row now have their own")
         if self._table_name != stored.table:
-            target.notes.append("in model2vec's layout, which int8 needs")
+            self.notes.append("in model2vec's layout, which int8 needs")
         used = {*copies, stored.place + TENSORS, CONFIG, ST_CONFIG, MODULES, _CARD}
         if left_out := [name for name in names if name not in used]:
             more = ", …" if len(left_out) > _LEFT_OUT_SHOWN else ""
-            target.notes.append(f"left out: {', '.join(left_out[:_LEFT_OUT_SHOWN])}{more}")
+            self.notes.append(f"left out: {', '.join(left_out[:_LEFT_OUT_SHOWN])}{more}")
 
     def _copies(self, names: list[str], modules: list[dict[str, Any]]) -> dict[str, str]:
         """Old names to new. Any other file may be private, or hold the old vectors."""
@@ -120,7 +123,7 @@ class AlikeWriter:
         return module | {"path": self._place.rstrip("/") or "."}
 
     def _write_configs(self, modules: list[dict[str, Any]]) -> None:
-        stored, target = self._stored, self._target
+        stored, target = self._stored, self.target
         configs = {
             name: read_json(stored.folder / name, dict)
             for name in (CONFIG, ST_CONFIG)
@@ -133,38 +136,51 @@ class AlikeWriter:
             config.pop("vocabulary_quantization", None)
             config |= {key: value for key, value in _sizes(target).items() if key in config}
         main = CONFIG if self._table_name == TABLE else ST_CONFIG
-        configs[main] = with_record(configs.get(main, {}), target.record)
+        configs[main] = with_record(configs.get(main, {}), target.conversion.model)
         for name, config in configs.items():
             target.folder.write_json(name, config)
 
 
-class WordsWriter(MatrixWriter):
-    """model2vec's layout, which sentence-transformers reads too."""
+class WordsWriter(FileWriter):
+    """Of any table, which it holds whole. sentence-transformers reads model2vec's layout too."""
+
+    dtypes = DTYPES
 
     def __init__(self, target: Target) -> None:
-        super().__init__(target, "float32" if target.shape.dtype == "int8" else target.shape.dtype)
-        self._target = target
+        require_extra("static", target.name, "tokenizers", "safetensors")
+        super().__init__(target)
+        rows = target.rows if target.is_count_sure else 0  # A header is not trusted with memory.
+        dtype = "float32" if target.dtype == "int8" else target.dtype
+        self._values = np.empty((rows, target.dims), dtype)
+        self._is_made_in_place = target.is_count_sure and dtype == "float32"
         self._words: list[str] = []
 
-    def add(self, prepared: Block) -> None:
-        super().add(prepared)
-        self._words += (key.decode(errors="replace") for key in prepared.keys.to_list())
+    def gather(self, chunk: Chunk) -> Outgoing:
+        out = self._values[chunk.first_row :][: len(chunk)] if self._is_made_in_place else None
+        return self.conversion.apply(chunk.block, chunk.row_numbers, out=out)
+
+    def add(self, gathered: Outgoing) -> None:
+        start = len(self._words)
+        self._words += (key.decode(errors="replace") for key in gathered.keys.to_list())
+        if len(self._words) > len(self._values):
+            self._values.resize((len(self._words), self.target.dims), refcheck=False)
+        self._values[start : len(self._words)] = gathered.values
 
     def finish(self, rows: int) -> None:
         from hsr_cli.formats.folders.word_tokenizer import word_tokenizer
 
         tokenizer, token_rows = word_tokenizer(self._words)
-        target, folder = self._target, self._target.folder
+        target, folder = self.target, self.target.folder
         table = _Table(target, "", TABLE, len(token_rows) + 1)
-        step = chunk_rows(target.shape.dims)
+        step = chunk_rows(target.dims)
         for start in range(0, len(token_rows), step):
-            table.add(table.encode(self.values[token_rows[start : start + step]]))
-        unknown = np.zeros((1, target.shape.dims), self.values.dtype)
+            table.add(table.encode(self._values[token_rows[start : start + step]]))
+        unknown = np.zeros((1, target.dims), self._values.dtype)
         if unknown.dtype == np.float16:  # In half precision, PyTorch normalises zeros to NaN.
             unknown[0, 0] = np.finfo(np.float16).tiny
         table.add(table.encode(unknown))
         folder.write(TOKENIZER, tokenizer.to_str().encode())
-        folder.write_json(CONFIG, with_record(_new_config(target, True), target.record))
+        folder.write_json(CONFIG, with_record(_new_config(target, True), target.conversion.model))
         modules = [
             {"idx": n, "name": str(n), "path": path, "type": f"sentence_transformers.models.{kind}"}
             for n, (path, kind) in enumerate(zip([".", "1_Normalize"], MODULE_KINDS, strict=True))
@@ -172,11 +188,11 @@ class WordsWriter(MatrixWriter):
         folder.write_json(MODULES, modules)
         _write_card(target, None)
         if unused := rows - len(set(token_rows)):
-            target.notes.append(f"left out: {counted(unused, 'key')} that no token can have")
+            self.notes.append(f"left out: {counted(unused, 'key')} that no token can have")
 
 
 def _sizes(target: Target) -> dict[str, Any]:
-    return {"hidden_dim": target.shape.dims, "embedding_dtype": target.shape.dtype}
+    return {"hidden_dim": target.dims, "embedding_dtype": target.dtype}
 
 
 def _new_config(target: Target, normalizes: bool) -> dict[str, Any]:
@@ -188,11 +204,11 @@ def _write_card(target: Target, earlier: Path | None) -> None:
     """The method goes above the earlier text, and below the metadata that libraries read."""
     with os_errors_as(InputError, str(earlier)):
         card = earlier.read_bytes() if earlier else b""
-    if record := target.record:
+    if model := target.conversion.model:
         note = (
-            f"\n> hsr {record['version']} changed these vectors with the method "
-            f"`{record['method']}`. They have {target.shape.dims} dimensions, in "
-            f"{target.shape.dtype}. Any figures below describe the earlier vectors.\n\n"
+            f"\n> hsr {__version__} changed these vectors with the method "
+            f"`{model.method}`. They have {target.dims} dimensions, in "
+            f"{target.dtype}. Any figures below describe the earlier vectors.\n\n"
         )
         card = _FRONT_MATTER.sub(lambda front: front[0] + note.encode(), card, count=1)
     if card:

@@ -1,4 +1,4 @@
-"""A Hugging Face tokenizer as a vocabulary: its whole words, their ranks, and texts to tokens."""
+"""A Hugging Face tokenizer: its tokens, their ranks, and texts to tokens."""
 
 import json
 import re
@@ -7,14 +7,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, models
 
 from hsr_cli.errors import InputError
-from hsr_cli.formats.words import FIRST_ROWS, Vocabulary
-from hsr_cli.lexicon.order import in_frequency_order
+from hsr_cli.formats.words import TextTokenizer
+from hsr_cli.lexicon.first_words import in_frequency_order
+from hsr_cli.lexicon.ranking import FIRST_ROWS, KnownRanks
+from hsr_cli.lexicon.scripts import WORD_MARKS
 from hsr_cli.lexicon.spelling import Spelling, word_mark
-from hsr_cli.model.stop_rows import WORD_MARKS
-from hsr_cli.rows.block import Keys, key_bytes
+from hsr_cli.rows.keys import Keys, key_bytes
 from hsr_cli.runtime.workers import threads_allowed
 
 # Placeholders, and the single bytes that stand in for letters that the vocabulary lacks.
@@ -24,15 +25,17 @@ _ASCII_RANK = 10  # Punctuation, digits and stray letters say as little as the c
 _TEXTS_AT_ONCE = 1000
 
 
-class Tokens(Vocabulary):
+class TokenizerFile(TextTokenizer):
     def __init__(self, path: Path, most_tokens: int | None, *, drops_unknown: bool) -> None:
         try:
             self._tokenizer = tokenizer = Tokenizer.from_file(str(path))
         except Exception as error:  # tokenizers raises nothing narrower.
             raise InputError(f"{path}: this tokenizer cannot be read ({error}).") from error
         tokenizer.no_padding()
-        if drops_unknown:
-            tokenizer.enable_truncation(most_tokens) if most_tokens else tokenizer.no_truncation()
+        if drops_unknown and most_tokens:
+            tokenizer.enable_truncation(most_tokens)
+        elif drops_unknown:
+            tokenizer.no_truncation()
         self._names: list[Any] = [
             tokenizer.id_to_token(row) for row in range(tokenizer.get_vocab_size())
         ]
@@ -40,7 +43,7 @@ class Tokens(Vocabulary):
             raise InputError(f"{path}: its tokens are not numbered from 0 without gaps.")
         self.keys = Keys.of_objects(self._names)
         model = tokenizer.model
-        details = None if hasattr(model, "unk_token") else _details(path)
+        details = _details(path) if isinstance(model, models.Unigram) else None
         unknown = model.unk_token if details is None else self._name_of(details.get("unk_id"))
         self._dropped = unknown if drops_unknown else None
         added = (
@@ -56,7 +59,7 @@ class Tokens(Vocabulary):
         ]
         self.idle_rows = np.flatnonzero(is_idle)
         rows = np.flatnonzero(np.logical_not(is_idle)).tolist()
-        self._rank(path, details, rows)
+        self.ranks = self._ranks(path, details, rows)
         mark = word_mark([self._names[row] for row in rows if len(self._names[row]) > 1])
         suffix = getattr(model, "end_of_word_suffix", None) or ""
         self.spelling = Spelling(
@@ -66,7 +69,7 @@ class Tokens(Vocabulary):
     def _name_of(self, row: int | None) -> str | None:
         return None if row is None else self._names[row]
 
-    def _rank(self, path: Path, details: Any, rows: list[int]) -> None:
+    def _ranks(self, path: Path, details: Any, rows: list[int]) -> KnownRanks | None:
         """By Unigram's scores, the ids or the merges: the first that looks like frequency.
 
         model2vec 0.6 and 0.7 wrote scores that follow a token's length.
@@ -76,8 +79,7 @@ class Tokens(Vocabulary):
             scores = [score for _, score in details["vocab"]]
             by_score = sorted(rows, key=lambda row: -scores[row] if row < len(scores) else np.inf)
             if self._looks_like_frequency(by_score):
-                self.put_in_order(np.array(by_score, np.int64), self.keys)
-                return
+                return KnownRanks(np.array(by_score, np.int64), self.keys)
         # Single letters are in a vocabulary however rare they are, so ids say nothing of them.
         letters = [row for row in rows if len(names[row].lstrip(WORD_MARKS)) <= 1]
         longer = [row for row in rows if len(names[row].lstrip(WORD_MARKS)) > 1]
@@ -89,17 +91,17 @@ class Tokens(Vocabulary):
             place = {name: n for n, name in enumerate(dict.fromkeys(merges))}
             longer.sort(key=lambda row: place.get(names[row], len(place)))
             if not self._looks_like_frequency(longer):
-                return
-        self.put_in_order(np.array(longer + letters, np.int64), self.keys)
-        assert self.ranks is not None
+                return None
+        ranks = KnownRanks(np.array(longer + letters, np.int64), self.keys)
         ascii_rows = [row for row in letters if names[row].lstrip(WORD_MARKS).isascii()]
-        self.ranks[ascii_rows] = _ASCII_RANK
+        ranks.of_rows[ascii_rows] = _ASCII_RANK
+        return ranks
 
     def _looks_like_frequency(self, rows: list[int]) -> bool:
         words = [self._names[row].lstrip(WORD_MARKS) for row in rows[:FIRST_ROWS]]
         return in_frequency_order(words)
 
-    def tokenize(self, texts: Sequence[str]) -> Iterator[list[str]]:  # type: ignore[override]
+    def tokenize(self, texts: Sequence[str]) -> Iterator[list[str]]:
         for start in range(0, len(texts), _TEXTS_AT_ONCE):
             part = [
                 text.encode(errors="replace").decode()

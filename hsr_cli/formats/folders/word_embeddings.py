@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from hsr_cli.errors import InputError
-from hsr_cli.formats.arrays import ArrayEmbedding
+from hsr_cli.formats.arrays import Matrix
 from hsr_cli.formats.embedding import Embedding
 from hsr_cli.formats.folders.files import read_json, require_extra
 from hsr_cli.formats.folders.static_layout import refuse_heads
 from hsr_cli.formats.folders.tensors import SAVE_AGAIN, TENSORS, read_tensors
+from hsr_cli.formats.format import FolderFormat
 from hsr_cli.formats.zero_tail import refuse_zero_tail
 from hsr_cli.options import ReadOptions
 
@@ -39,6 +40,15 @@ def read(name: str, folder: Path, options: ReadOptions) -> Embedding:
     table = read_tensors(place / TENSORS).get(_TABLE)
     if table is None:
         raise InputError(f"{place / TENSORS}: it has no tensor {_TABLE}.")
-    embedding = ArrayEmbedding(name, words, table, options.limit)
+    matrix = Matrix(name, words, table, options.limit)
     refuse_zero_tail(name, table)
-    return embedding
+    return matrix.embedding()
+
+
+FORMAT = FolderFormat(
+    name="word-embeddings",
+    title="WordEmbeddings model",
+    sniff=sniff,
+    read=read,
+    written_as="static",
+)

@@ -10,56 +10,46 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hsr_cli.errors import InputError
-from hsr_cli.formats.arrays import ArrayEmbedding
-from hsr_cli.formats.embedding import Embedding, Shape
+from hsr_cli.formats.arrays import Matrix
+from hsr_cli.formats.conversion import NO_ORIGIN, Outgoing
+from hsr_cli.formats.embedding import Embedding
+from hsr_cli.formats.format import FileFormat
 from hsr_cli.formats.gensim import pickling
-from hsr_cli.formats.gensim.saved import PICKLE, VECTORS, Saved
+from hsr_cli.formats.gensim.saved import PICKLE, VECTORS, SavedObject
 from hsr_cli.formats.sample import Sample
-from hsr_cli.formats.writer import StreamWriter, Target, Writer
+from hsr_cli.formats.writer import StreamWriter, Target
 from hsr_cli.io.compression import Packing
-from hsr_cli.rows.block import Block, Indices, bytes_of, key_text
+from hsr_cli.rows.keys import key_text
+from hsr_cli.rows.types import Indices
 
 
 def sniff(sample: Sample) -> bool:
     return bool(PICKLE.match(sample.head))
 
 
-def is_surely_ours(sample: Sample) -> bool:
-    return b"gensim.models" in sample.head
-
-
 def read(sample: Sample) -> Embedding:
-    saved = Saved.read(sample)
+    saved = SavedObject.read(sample)
+    state = vars(saved.root)
     with saved.faults():
-        keys, attributes = saved.words(state := vars(saved.root))
-        embedding = embedding_of(
-            sample.name, keys, saved.value(state, *VECTORS), attributes, sample.options.limit
-        )
-    saved.watch(embedding)
-    return embedding
+        keys, attributes = saved.words(state)
+        matrix = plain_matrix(sample.name, keys, saved.value(state, *VECTORS), sample.options.limit)
+    return matrix.embedding(attributes=whole_columns(attributes, matrix), **saved.files())
 
 
-def write(target: Target) -> Writer:
-    return _Writer(target)
-
-
-def embedding_of(
-    name: str,
-    keys: list[Any],
-    values: Any,
-    attributes: Mapping[str, NDArray[Any]],
-    limit: int | None = None,
-) -> ArrayEmbedding:
+def plain_matrix(name: str, keys: list[Any], values: Any, limit: int | None) -> Matrix:
     if keys and keys[-1] is None:  # gensim leaves an empty row for each duplicate that it skips.
         rows = next((row + 1 for row in reversed(range(len(keys))) if keys[row] is not None), 0)
         keys, values = keys[:rows], values[:rows]
     if not keys:
         raise InputError(f"{name}: no rows.")
-    embedding = ArrayEmbedding(name, keys, values, limit)
-    embedding.attributes = {
-        name: column for name, column in attributes.items() if len(column) >= len(keys)
-    }
-    return embedding
+    return Matrix(name, keys, values, limit)
+
+
+def whole_columns(
+    attributes: Mapping[str, NDArray[Any]], matrix: Matrix
+) -> dict[str, NDArray[Any]]:
+    """gensim does not lengthen them when words are added."""
+    return {name: each for name, each in attributes.items() if len(each) >= len(matrix.all_keys)}
 
 
 def state_of(
@@ -83,34 +73,51 @@ def state_of(
 
 
 class _Writer(StreamWriter):
+    dtypes = ("float32", "float16")
+    states_rows = True
+    mends_cheaply = True
+    holds_blanks = True
+
     def __init__(self, target: Target) -> None:
-        super().__init__(target, lambda block: bytes_of(block.values), _header)
-        self._target, self._source = target, target.source
+        super().__init__(target)
+        self._source = target.conversion.source
         self._keys: list[object] = []
         self._origins: list[Indices] = []
 
-    def prepare(self, block: Block) -> Any:
-        return super().prepare(block), block
+    def header(self, rows: int) -> bytes:
+        module, shape = "gensim.models.keyedvectors", (rows, self.target.dims)
+        return pickling.start_instance(module, "KeyedVectors", shape, self.target.dtype)
 
-    def add(self, prepared: Any) -> None:
-        data, block = prepared
+    def prepare(self, rows: Outgoing) -> Any:
+        return super().prepare(rows), rows
+
+    def add(self, gathered: Any) -> None:
+        data, rows = gathered
         super().add(data)
-        if (objects := self._source.key_objects) is None or (block.origins < 0).any():
-            self._keys += map(key_text, block.keys.to_list())
+        objects = self._source.key_objects
+        if objects is None or (rows.origins == NO_ORIGIN).any():
+            self._keys += map(key_text, rows.keys.to_list())
         else:
-            self._keys += map(objects.__getitem__, block.origins.tolist())
-        self._origins.append(block.origins)
+            self._keys += map(objects.__getitem__, rows.origins.tolist())
+        self._origins.append(rows.origins)
 
     def finish(self, rows: int) -> None:
         origins = np.concatenate(self._origins)
         attributes = {name: column[origins] for name, column in self._source.attributes.items()}
         for column in attributes.values():
-            column[origins < 0] = 0  # These words had no row.
-        state = state_of(self._keys, pickling.MATRIX, self._target.shape.dims, attributes)
-        pickling.finish_instance(state, Packing(self._target.output))
+            column[origins == NO_ORIGIN] = 0
+        state = state_of(self._keys, pickling.MATRIX, self.target.dims, attributes)
+        pickling.finish_instance(state, Packing(self.target.output))
         super().finish(rows)
 
 
-def _header(shape: Shape) -> bytes:
-    size = shape.rows or 0, shape.dims
-    return pickling.start_instance("gensim.models.keyedvectors", "KeyedVectors", size, shape.dtype)
+FORMAT = FileFormat(
+    name="kv",
+    title="gensim KeyedVectors",
+    suffixes=(".kv",),
+    insists_on_suffix=True,
+    sniff=sniff,
+    read=read,
+    surely_holds_vectors=lambda sample: b"gensim.models" in sample.head,
+    writer=_Writer,
+)

@@ -5,9 +5,9 @@ import os
 from gensim.models import KeyedVectors
 
 from hsr_cli.errors import InputError, OptionError
-from hsr_cli.formats.arrays import ArrayEmbedding
+from hsr_cli.formats.arrays import Matrix
 from hsr_cli.formats.embedding import Embedding
-from hsr_cli.rows.block import key_text
+from hsr_cli.rows.keys import key_text
 
 
 def read_through_gensim(path: str, detected: Embedding) -> Embedding:
@@ -15,11 +15,8 @@ def read_through_gensim(path: str, detected: Embedding) -> Embedding:
     if path == "-" or detected.is_pipe or name != path:
         raise OptionError("--reader gensim reads files, not pipes or zip archives.")
     # gensim would fill a short row, or stop at a low header count, without a word.
-    keys = [
-        key_text(key)
-        for chunk in detected.chunks(will_reread=False)
-        for key in chunk.block.keys.to_list()
-    ]
+    checking = detected.start_pass(keeps_input=False)
+    keys = [key_text(key) for chunk in checking for key in chunk.keys.to_list()]
     try:
         vectors = KeyedVectors.load_word2vec_format(
             os.path.abspath(path),  # never taken for a URL
@@ -34,6 +31,5 @@ def read_through_gensim(path: str, detected: Embedding) -> Embedding:
             f"{name}: gensim would drop or change keys, as it does with duplicates, a low header "
             "count or a byte-order mark. Drop --reader."
         )
-    loaded = ArrayEmbedding(name, keys, vectors.vectors)
-    loaded.warnings, loaded.write_alike = detected.warnings, detected.write_alike
-    return loaded
+    loaded = Matrix(name, keys, vectors.vectors)
+    return loaded.embedding(warnings=checking.warnings, own_writer=detected.own_writer)

@@ -13,12 +13,14 @@ import numpy as np
 
 from hsr_cli.errors import InputError, OptionError
 from hsr_cli.formats.embedding import Embedding
+from hsr_cli.formats.format import FileFormat
 from hsr_cli.formats.gensim import pickling
-from hsr_cli.formats.gensim.objects import REPLACED, ObjectWriter, words_of
-from hsr_cli.formats.gensim.saved import PICKLE, Saved
+from hsr_cli.formats.gensim.objects import REPLACED, ObjectWriter, counted_embedding, matrix_of
+from hsr_cli.formats.gensim.saved import PICKLE, SavedObject
 from hsr_cli.formats.sample import Sample
-from hsr_cli.formats.writer import Target, suffix_of
-from hsr_cli.io.compression import Packing
+from hsr_cli.formats.subwords import SubwordMatrix
+from hsr_cli.formats.writer import Target
+from hsr_cli.io.compression import Packing, suffix_of
 
 _CLASS = re.compile(
     rb"(?s).{3,16}gensim\.models\.[\w.]+.{1,4}?(Word2Vec|Doc2Vec|FastText(KeyedVectors)?)\W"
@@ -29,49 +31,47 @@ def sniff(sample: Sample) -> bool:
     return bool(PICKLE.match(sample.head) and _CLASS.match(sample.head))
 
 
-def is_surely_ours(sample: Sample) -> bool:
-    return True
-
-
 def read(sample: Sample) -> Embedding:
-    saved, name = Saved.read(sample), sample.name
+    saved, name = SavedObject.read(sample), sample.name
     model, kind = vars(saved.root), type(saved.root).name
     with saved.faults():
-        words = vars(model.get("wv", saved.root))
         if kind == "Doc2Vec" and model.get("sg") and not model.get("dbow_words"):
             raise InputError(
                 f"{name}: this Doc2Vec model's word vectors were never trained, since it has dm=0 "
                 "without dbow_words."
             )
-        attribute, limit = partial(saved.value, words), sample.options.limit
-        embedding = words_of(name, attribute, *saved.words(words), is_trained=True, limit=limit)
-    saved.watch(embedding)
-    embedding.write_alike = partial(_Writer, saved)
-    if kind == "FastTextKeyedVectors":  # It is vectors alone already, under whatever name.
-        embedding.own_suffixes = (suffix_of(sample.content.path),)
-    if kind == "Doc2Vec":
-        embedding.why_not_alike = "a Doc2Vec model's document vectors cannot follow its words"
-    elif (
-        not hasattr(embedding.vocabulary, "buckets")
-        if kind.startswith("FastText")
-        else "wv" not in model
-    ):
-        embedding.why_not_alike = "gensim 4 cannot load a model of this age"
-    return embedding
+        state = vars(model.get("wv", saved.root))
+        keys, attributes = saved.words(state)
+        matrix = matrix_of(name, partial(saved.value, state), keys, sample.options.limit)
+
+        is_current = isinstance(matrix, SubwordMatrix) if "FastText" in kind else "wv" in model
+        why_not = None if is_current else "gensim 4 cannot load a model of this age"
+        if kind == "Doc2Vec":
+            why_not = "a Doc2Vec model's document vectors cannot follow its words"
+        is_vectors_alone = kind == "FastTextKeyedVectors"  # already, under whatever name
+        return counted_embedding(
+            matrix,
+            attributes,
+            own_writer=partial(_Writer, saved),
+            why_not_own_format=why_not,
+            own_suffixes=(suffix_of(sample.content.path),) if is_vectors_alone else (),
+            **saved.files(),
+        )
 
 
 class _Writer(ObjectWriter):
-    def __init__(self, saved: Saved, target: Target) -> None:
-        self._output = target.output
+    def __init__(self, saved: SavedObject, target: Target) -> None:
         with saved.faults():
-            super().__init__(target, _restored(saved, saved.root), is_for_saving=True)
+            restored = _restored(saved, saved.root)
+        super().__init__(target.conversion, target.each_part, restored, is_for_saving=True)
+        self._output = target.output
 
     def finish(self, rows: int) -> None:
         super().finish(rows)
-        pickling.dump(self._filled, Packing(self._output))
+        pickling.dump(self.filled, Packing(self._output))
 
 
-def _restored(saved: Saved, stand_in: Any) -> Any:
+def _restored(saved: SavedObject, stand_in: Any) -> Any:
     """The real object, made without calling any of its code."""
     module, name, state = stand_in.module, stand_in.name, vars(stand_in)
     if not module.startswith("gensim.models."):
@@ -88,3 +88,8 @@ def _restored(saved: Saved, stand_in: Any) -> Any:
     if "layer1_size" in state:  # The user's own were left out as the pickle was read.
         made.hashfxn, made.callbacks = hash, ()
     return made
+
+
+FORMAT = FileFormat(
+    name="gensim", title="gensim model", sniff=sniff, read=read, surely_holds_vectors=sniff
+)

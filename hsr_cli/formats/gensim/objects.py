@@ -8,62 +8,60 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hsr_cli.errors import InputError
-from hsr_cli.formats.arrays import ArrayEmbedding
-from hsr_cli.formats.gensim import keyed_vectors
+from hsr_cli.formats.arrays import Matrix
+from hsr_cli.formats.chunk import Chunk
+from hsr_cli.formats.conversion import Conversion
+from hsr_cli.formats.embedding import Embedding
+from hsr_cli.formats.gensim.keyed_vectors import plain_matrix, state_of, whole_columns
 from hsr_cli.formats.gensim.saved import VECTORS
-from hsr_cli.formats.subwords import SubwordEmbedding, SubwordRows, Subwords
-from hsr_cli.formats.writer import Passage
-from hsr_cli.rows.block import Block, Vectors
+from hsr_cli.formats.subwords import SubwordMatrix, SubwordRows
+from hsr_cli.formats.writer import EachPart, Writer
+from hsr_cli.lexicon.ranking import KnownRanks
+from hsr_cli.rows.types import Vectors
 
 OWN_ROWS, BUCKETS = "vectors_vocab", "vectors_ngrams"
 _LENGTHS = "norms", "vectors_norm", "syn0norm", "vectors_vocab_norm", "vectors_ngrams_norm"
 REPLACED = {*VECTORS, OWN_ROWS, BUCKETS, *_LENGTHS}
 
 
-def words_of(
-    name: str,
-    attribute: Callable[..., Any],
-    keys: list[Any],
-    attributes: Mapping[str, NDArray[Any]],
-    *,
-    is_trained: bool,
-    limit: int | None = None,
-) -> ArrayEmbedding:
+def matrix_of(
+    name: str, attribute: Callable[..., Any], keys: list[Any], limit: int | None = None
+) -> Matrix:
     """`attribute` gives one of the `KeyedVectors`' by any of its names, or None."""
-    embedding: ArrayEmbedding
     buckets = attribute(BUCKETS) if attribute("compatible_hash") else None
-    if buckets is not None and len(buckets) == attribute("bucket"):
-        embedding = SubwordEmbedding(name, keys, attribute(OWN_ROWS), limit)
-        if buckets.shape[1:] != (embedding.shape.dims,):
-            raise InputError(f"{name}: its subwords' matrix has the wrong shape, {buckets.shape}.")
-        lengths = int(attribute("min_n")), int(attribute("max_n"))
-        embedding.compose_with(
-            Subwords(name, embedding.keys, np.ascontiguousarray(buckets, np.float32), *lengths)
-        )
-        embedding.attributes, is_trained = attributes, True
-    else:
-        embedding = keyed_vectors.embedding_of(name, keys, attribute(*VECTORS), attributes, limit)
-    # Elsewhere gensim makes counts up.
-    if is_trained and len(counts := attributes.get("count", ())) >= len(keys):
-        embedding.vocabulary.rank_by(np.array(counts[: embedding.rows], np.float64), embedding.keys)
-    return embedding
+    if buckets is None or len(buckets) != attribute("bucket"):
+        return plain_matrix(name, keys, attribute(*VECTORS), limit)
+    lengths = int(attribute("min_n")), int(attribute("max_n"))
+    buckets = np.ascontiguousarray(buckets, np.float32)
+    return SubwordMatrix(name, keys, attribute(OWN_ROWS), buckets, lengths, limit)
 
 
-def embedding_of(name: str, given: Any) -> ArrayEmbedding:
+def counted_embedding(
+    matrix: Matrix, attributes: Mapping[str, NDArray[Any]], **facts: Any
+) -> Embedding:
+    """Of a trained model. Elsewhere gensim makes counts up."""
+    columns, ranks = whole_columns(attributes, matrix), None
+    if "count" in columns:
+        ranks = KnownRanks.by_counts(columns["count"][: len(matrix.keys)], matrix.keys)
+    return matrix.embedding(attributes=columns, ranks=ranks, **facts)
+
+
+def embedding_of_object(name: str, given: Any) -> Embedding:
     from gensim.models import Doc2Vec, KeyedVectors, Word2Vec
 
     if isinstance(given, Doc2Vec):
         raise InputError(f"{name}: a Doc2Vec model's document vectors cannot follow. Pass its .wv.")
     if not isinstance(given, KeyedVectors | Word2Vec):
         raise InputError(f"{name}: expected KeyedVectors, Word2Vec or FastText, not {type(given)}.")
-    words = vars(getattr(given, "wv", given))
+    state = _state_of_words(given)
+    matrix = matrix_of(name, lambda *names: state.get(names[0]), state["index_to_key"])
+    if isinstance(given, Word2Vec) or isinstance(matrix, SubwordMatrix):
+        return counted_embedding(matrix, state["expandos"])
+    return matrix.embedding(attributes=whole_columns(state["expandos"], matrix))
 
-    def attribute(*names: str) -> Any:
-        return words.get(names[0])
 
-    return words_of(
-        name, attribute, words["index_to_key"], words["expandos"], is_trained=hasattr(given, "wv")
-    )
+def _state_of_words(given: Any) -> dict[str, Any]:
+    return vars(vars(given).get("wv", given))
 
 
 def emptied_copy(given: Any) -> Any:
@@ -82,60 +80,54 @@ def emptied_copy(given: Any) -> Any:
     return twin
 
 
-class ObjectWriter:
+class ObjectWriter(Writer):
     """Fills a model or its `KeyedVectors`. Loading composes a subword model's `vectors` anew."""
 
-    def __init__(self, passage: Passage, filled: Any, *, is_for_saving: bool) -> None:
-        self._passage, self._filled, self._words = (
-            passage,
-            filled,
-            vars(getattr(filled, "wv", filled)),
-        )
-        source: Any = passage.source
-        shape = passage.shape.rows or 0, passage.shape.dims
-        self._rows = self._own = self._vectors = None
-        if has_subwords := hasattr(source.vocabulary, "buckets"):
-            self._rows = SubwordRows(
-                passage, source.vocabulary, source.vectors, keeps_words=not is_for_saving
-            )
-            self._own, self.read = np.empty(shape, np.float32), self._rows.read
-            self._buckets = source.vocabulary.buckets
-        if not (has_subwords and is_for_saving):
-            self._vectors = np.empty(shape, np.float32)
-        self.results = self._own if has_subwords else self._vectors
+    def __init__(
+        self, conversion: Conversion, each_part: EachPart, filled: Any, *, is_for_saving: bool
+    ) -> None:
+        super().__init__(conversion)
+        self.filled = filled
+        self._each_part = each_part
+        source = conversion.source
+        self._stored = np.empty((source.known_rows or 0, conversion.dims), np.float32)
+        self._subwords = self._composed = None
+        if isinstance(source.lookup, SubwordMatrix):
+            self._subwords = SubwordRows(conversion, source.lookup)
+            self._composed = None if is_for_saving else np.empty_like(self._stored)
 
-    def prepare(self, block: Block) -> None:
-        rows = slice(block.origins[0], block.origins[-1] + 1)
-        if self._vectors is not None:
-            self._vectors[rows] = block.values
-        if self._rows and self._own is not None:
-            self._own[rows] = self._rows.words(block)
-
-    def add(self, prepared: None) -> None:
-        """Each thread has put its rows in place."""
+    def gather(self, chunk: Chunk) -> None:
+        """Each thread makes its rows in their place."""
+        rows = slice(chunk.first_row, chunk.first_row + len(chunk))
+        if self._subwords is None:
+            self.conversion.apply(chunk.block, chunk.row_numbers, out=self._stored[rows])
+        else:
+            composed = None if self._composed is None else self._composed[rows]
+            self._subwords.own_rows(chunk, self._stored[rows], composed)
 
     def finish(self, rows: int) -> None:
-        dims, words = self._passage.shape.dims, self._words
+        dims, words = self.conversion.dims, _state_of_words(self.filled)
         name = next((name for name in VECTORS if name in words), VECTORS[0])
-        words |= {each: None for each in _LENGTHS if each in words} | {name: self._vectors}
+        words |= {each: None for each in _LENGTHS if each in words}
+        words[name] = self._composed if self._subwords else self._stored
         if len(words.get("index_to_key", ())) > rows:  # gensim's empty rows for skipped duplicates
-            keys, attributes = words["index_to_key"][:rows], self._passage.source.attributes
-            words |= keyed_vectors.state_of(keys, words[name], dims, attributes)
-        if subwords := self._rows:
-            buckets = np.empty((len(self._buckets), dims), np.float32)
-
-            def fill(start: int, part: Vectors) -> None:
-                out = buckets[start : start + len(part)]
-                out[:] = subwords.buckets(part, out)
-
-            self._passage.each_part("mapping subwords", self._buckets, fill, lambda _: None)
-            words |= {OWN_ROWS: self._own, BUCKETS: buckets}
-        holders = self._filled, getattr(self._filled, "trainables", self._filled)
-        for state in [words, *map(vars, holders)]:
+            attributes = self.conversion.source.attributes
+            words |= state_of(words["index_to_key"][:rows], words[name], dims, attributes)
+        if self._subwords:
+            words |= {OWN_ROWS: self._stored, BUCKETS: self._new_buckets(self._subwords)}
+        model = vars(self.filled)
+        for state in words, model, vars(model.get("trainables", self.filled)):
             state |= {size: dims for size in ("vector_size", "layer1_size") if size in state}
-            # Only training reads these, and a denoised model is not for that.
-            state |= {
-                n: np.ascontiguousarray(state[n][:, :dims])
-                for n in ("syn1", "syn1neg")
-                if state.get(n) is not None
-            }
+            for weights in "syn1", "syn1neg":  # Only training reads these.
+                if state.get(weights) is not None:
+                    state[weights] = np.ascontiguousarray(state[weights][:, :dims])
+
+    def _new_buckets(self, subwords: SubwordRows) -> Vectors:
+        buckets = np.empty((len(subwords.old_buckets), self.conversion.dims), np.float32)
+
+        def fill(start: int, part: Vectors) -> None:
+            out = buckets[start : start + len(part)]
+            out[:] = subwords.buckets(part, out)
+
+        self._each_part("mapping subwords", subwords.old_buckets, fill, lambda _: None)
+        return buckets

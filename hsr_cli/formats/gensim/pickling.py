@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hsr_cli.rows.block import bytes_of
+from hsr_cli.rows.types import bytes_of
 
 # gensim's own. gensim 4.3 with numpy 1 cannot load an array in the form that protocol 5 gives it.
 _PROTOCOL = pickle.PROTO + b"\x04"

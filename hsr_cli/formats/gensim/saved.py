@@ -12,8 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hsr_cli.errors import HsrError, InputError
-from hsr_cli.formats.embedding import Embedding
-from hsr_cli.formats.gensim import stand_ins as pickles
+from hsr_cli.formats.gensim import stand_ins
 from hsr_cli.formats.sample import Sample
 from hsr_cli.formats.zero_tail import refuse_zero_tail
 from hsr_cli.io.stamps import Stamp
@@ -24,18 +23,18 @@ KEYS, VECTORS = ("index_to_key", "index2word", "index2entity"), ("vectors", "syn
 
 
 @dataclass
-class Saved:
+class SavedObject:
     sample: Sample
     root: Any  # a stand-in
     side_files: list[str] = field(default_factory=list)
 
     @classmethod
-    def read(cls, sample: Sample) -> "Saved":
-        file = io.BufferedReader(sample.content.stream.rewind(will_reread=False))
-        saved = cls(sample, pickles.load(sample.name, file))
+    def read(cls, sample: Sample) -> "SavedObject":
+        file = io.BufferedReader(sample.content.stream.rewind(keeps_copy=False))
+        saved = cls(sample, stand_ins.load(sample.name, file))
         file.detach()
-        if sample.content.stamp:
-            sample.content.stamp.check()
+        for stamp in sample.content.stamps:
+            stamp.check()
         with saved.faults():
             saved._add_side_files(saved.root, sample.content.path)
         return saved
@@ -53,22 +52,23 @@ class Saved:
         """The first of these attributes that it has, or None."""
         found = next((state[name] for name in names if state.get(name) is not None), None)
         return (
-            found.load() if isinstance(found, _SideFile) else pickles.rebuilt(found, **rebuilding)
+            found.load() if isinstance(found, _SideFile) else stand_ins.rebuilt(found, **rebuilding)
         )
 
     def words(self, state: dict[str, Any]) -> tuple[list[Any], dict[str, NDArray[Any]]]:
         """The keys, and gensim's numbers for each, such as its count."""
         keys, columns = self.value(state, *KEYS), self.value(state, "expandos") or {}
         if vocab := state.get("vocab"):  # gensim 3 and earlier
-            columns = {"count": np.array([pickles.rebuilt(vocab[key].count) for key in keys])}
+            columns = {"count": np.array([stand_ins.rebuilt(vocab[key].count) for key in keys])}
         if not set(map(type, keys)) <= {str, bytes, int, type(None)}:
             raise TypeError("a key is neither text nor a number")
         return keys, {k: c for k, c in columns.items() if c is not None and c.dtype.kind != "O"}
 
-    def watch(self, embedding: Embedding) -> None:
-        embedding.side_files = self.side_files
+    def files(self) -> dict[str, Any]:
+        """The fields of an embedding that say where it lies."""
         present = filter(os.path.exists, self.side_files)
-        embedding.stamps += [Stamp.of_path(path, self.sample.closing) for path in present]
+        stamps = [Stamp.of_path(path, self.sample.closing) for path in present]
+        return {"side_files": self.side_files, "stamps": stamps}
 
     @contextmanager
     def faults(self) -> Iterator[None]:

@@ -4,21 +4,24 @@ A record is the key, a space and little-endian float32 values. The original tool
 with a newline; gensim does not.
 """
 
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from hsr_cli import kernels
 from hsr_cli.errors import InputError, OutputError, quoted
-from hsr_cli.formats.embedding import Chunk, Embedding, Shape, room_for
-from hsr_cli.formats.sample import CONTROL, ROWS_SAMPLED, Sample
-from hsr_cli.formats.streamed import word2vec
-from hsr_cli.formats.streamed.cutting import StreamedEmbedding
-from hsr_cli.formats.writer import StreamWriter, Target, Writer
-from hsr_cli.rows.block import Block, Bytes, Indices, Keys
+from hsr_cli.formats.chunk import Chunk, room_for
+from hsr_cli.formats.conversion import Outgoing
+from hsr_cli.formats.embedding import Embedding
+from hsr_cli.formats.format import FileFormat
+from hsr_cli.formats.sample import CONTROL, ROWS_SAMPLED, Header, Sample
+from hsr_cli.formats.streamed.cutting import StreamPass, streamed_embedding
+from hsr_cli.formats.writer import StreamWriter, Target
+from hsr_cli.rows.block import Block
 from hsr_cli.rows.geometry import first_non_finite_row
+from hsr_cli.rows.keys import Keys
 from hsr_cli.rows.scratch import scratch
+from hsr_cli.rows.types import Bytes, Indices
 from hsr_cli.runtime.limits import MAX_KEY_BYTES
 
 
@@ -44,93 +47,101 @@ def read(sample: Sample) -> Embedding:
                     "4-byte ones. Save the vectors again as float32 or as text."
                 )
         if not record_newline:
-            raise out_of_step(name, 1)
-    return BinaryEmbedding(sample, Shape(sample.header.rows, dims), record_newline)
+            raise _out_of_step(name, 1)
+    return streamed_embedding(
+        sample,
+        dims,
+        partial(_BinaryPass, sample, record_newline),
+        promised_rows=sample.header.rows,
+        own_writer=partial(_Writer, record_newline=record_newline),
+        gensim_arguments={"binary": True},
+    )
 
 
-def write(target: Target, record_newline: bool = True) -> Writer:
-    return StreamWriter(target, BinaryEncoder(target.name, record_newline).encode, word2vec.header)
-
-
-def out_of_step(name: str, record: int) -> InputError:
+def _out_of_step(name: str, record: int) -> InputError:
     return InputError(
         f"{name}: binary records out of step (a key may contain a space) at record {record}. "
         "Use the text version of these vectors, if there is one."
     )
 
 
-@dataclass
-class BinaryChunk(Chunk):
-    source: "BinaryEmbedding"
-    first_row: int
-    starts_of_rows: Keys
-
-    def decode(self, rows: Indices | None = None) -> Block:
-        dims, keys = self.source.shape.dims, self.starts_of_rows
-        keys = keys if rows is None else keys.take(rows)
-        values = room_for(rows, len(keys), dims)
-        kernels.run("records.gather_values", keys.data, keys.ends, dims, values)
-        if (bad := first_non_finite_row(values)) is not None:
-            record = self.first_row + (bad if rows is None else rows[bad]) + 1
-            raise InputError(
-                f"{self.source.name}: non-finite value in record {record}, {quoted(keys[bad])}."
-            )
-        return Block(keys, values)
-
-
-class BinaryEmbedding(StreamedEmbedding):
-    def __init__(self, sample: Sample, shape: Shape, record_newline: bool) -> None:
-        super().__init__(sample, shape, sample.body_start)
+class _BinaryPass(StreamPass):
+    def __init__(self, sample: Sample, record_newline: bool, source: Embedding) -> None:
+        super().__init__(sample, source, sample.body_start)
         self._record_newline = record_newline
-        self.write_alike = partial(write, record_newline=record_newline)
-        self.gensim_arguments = {"binary": True}
 
-    def _cut(self, data: Bytes, size: int, first_row: int, most_rows: int) -> tuple[Chunk, int]:
-        dims, newlines = self.shape.dims, self._record_newline
+    def cut(self, data: Bytes, size: int, most_rows: int) -> tuple[Chunk, int]:
+        dims, newlines = self.dims, self._record_newline
         starts, ends = np.empty((2, min(most_rows, size // (4 * dims) + 1)), np.int64)
         taken = np.empty(2, np.int64)
         rows = kernels.run("records.split_records", data, size, dims, newlines, starts, ends, taken)
-        if taken[1]:
-            raise out_of_step(self.name, first_row + rows + 1)
+        bytes_taken, is_out_of_step = taken.tolist()
+        if is_out_of_step:
+            raise _out_of_step(self.name, self.rows + rows + 1)
         keys = Keys(data, starts[:rows], ends[:rows])
-        for row in (keys.ends - keys.starts > MAX_KEY_BYTES).nonzero()[0].tolist():
-            raise self._key_too_long(first_row + row + 1)
-        if rows < most_rows and size - taken[0] > MAX_KEY_BYTES + 4 * dims + 2:
-            raise self._key_too_long(first_row + rows + 1)
-        return BinaryChunk(self, first_row, keys), int(taken[0])
+        if (row := keys.first_longer_than(MAX_KEY_BYTES)) is not None:
+            raise self._key_too_long(row)
+        if rows < most_rows and size - bytes_taken > MAX_KEY_BYTES + 4 * dims + 2:
+            raise self._key_too_long(rows)
+        return _Records(self.source, self.rows, keys), bytes_taken
 
-    def _key_too_long(self, record: int) -> InputError:
+    def _key_too_long(self, row: int) -> InputError:
         return InputError(
-            f"{self.name}: the key of record {record} is longer than the limit of "
+            f"{self.name}: the key of record {self.rows + row + 1} is longer than the limit of "
             f"{MAX_KEY_BYTES} bytes."
         )
 
-    def _ending(self, rest: bytes, row: int) -> bytes:
-        if len(rest.partition(b" ")[2]) == 4 * self.shape.dims:
+    def ending(self, rest: bytes) -> bytes:
+        if len(rest.partition(b" ")[2]) == 4 * self.dims:
             return b"\n"
         raise InputError(
-            f"{self.name}: file ends inside a record (number {row + 1}). "
+            f"{self.name}: file ends inside a record (number {self.rows + 1}). "
             "The download may be cut short."
         )
 
 
-@dataclass(frozen=True)
-class BinaryEncoder:
-    name: str
-    record_newline: bool
+class _Records(Chunk):
+    def __init__(self, source: Embedding, first_row: int, keys: Keys) -> None:
+        super().__init__(first_row, keys)
+        self._source = source
 
-    def encode(self, block: Block) -> memoryview:
-        keys, dims = block.keys, block.values.shape[1]
-        for row in keys.rows_holding(b" \n"):
-            raise OutputError(
-                f"{self.name}: the binary format cannot hold the key {quoted(keys[row])}, "
-                "which has a space or newline. Write text or --to kv."
-            )
-        size = keys.size() + len(keys) * (4 * dims + 2) + kernels.SLACK
-        data = scratch("output", np.uint8, size)
-        spans = keys.data, keys.starts, keys.ends
-        shape = block.values, dims, self.record_newline
-        return data[: kernels.run("records.join_records", *spans, *shape, data)].data
+    def decode(self, rows: Indices | None = None) -> Block:
+        name, dims = self._source.name, self._source.dims
+        keys = self.spans if rows is None else self.spans.take(rows)
+        values = room_for(rows, len(keys), dims)
+        kernels.run("records.gather_values", keys.data, keys.ends, dims, values)
+        if (bad := first_non_finite_row(values)) is not None:
+            record = self.first_row + (bad if rows is None else rows[bad]) + 1
+            raise InputError(f"{name}: non-finite value in record {record}, {quoted(keys[bad])}.")
+        return Block(keys, values)
+
+
+class _Writer(StreamWriter):
+    states_rows = True
+
+    def __init__(self, target: Target, record_newline: bool = True) -> None:
+        super().__init__(target)
+        self._record_newline = record_newline
+
+    def header(self, rows: int) -> bytes:
+        return Header(rows, self.target.dims).line()
+
+    def encode(self, rows: Outgoing) -> memoryview:
+        return encode_records(self.target.name, rows, self._record_newline)
+
+
+def encode_records(name: str, rows: Outgoing, record_newline: bool) -> memoryview:
+    keys, dims = rows.keys, rows.values.shape[1]
+    if with_blanks := keys.rows_holding(b" \n"):
+        raise OutputError(
+            f"{name}: the binary format cannot hold the key {quoted(keys[with_blanks[0]])}, "
+            "which has a space or newline. Write text or --to kv."
+        )
+    size = keys.size() + len(keys) * (4 * dims + 2) + kernels.SLACK
+    data = scratch("output", np.uint8, size)
+    spans = keys.data, keys.starts, keys.ends
+    length = kernels.run("records.join_records", *spans, rows.values, dims, record_newline, data)
+    return data[:length].data
 
 
 def _is_all_records(body: bytes, rows: int, dims: int) -> bool:
@@ -144,7 +155,7 @@ def _is_all_records(body: bytes, rows: int, dims: int) -> bool:
     return at <= len(body) and body[at:] in (b"", b"\n")
 
 
-def _records(body: bytes, value_bytes: int) -> list[tuple[bytes, bytes]]:
+def _first_records(body: bytes, value_bytes: int) -> list[tuple[bytes, bytes]]:
     """The first records' keys, each with the byte after its values."""
     records: list[tuple[bytes, bytes]] = []
     at = 0
@@ -156,10 +167,20 @@ def _records(body: bytes, value_bytes: int) -> list[tuple[bytes, bytes]]:
 
 def _ends_in_newline(body: bytes, value_bytes: int) -> bool:
     """A file with no newline between its records may still have one at its end."""
-    return [after for _, after in _records(body, value_bytes)][:1] == [b"\n"]
+    return [after for _, after in _first_records(body, value_bytes)][:1] == [b"\n"]
 
 
 def _records_fit(body: bytes, value_bytes: int) -> bool:
     """Whether most of what would be keys, after the first, are words rather than stray values."""
-    keys = [key for key, _ in _records(body, value_bytes)][1:]
+    keys = [key for key, _ in _first_records(body, value_bytes)][1:]
     return 2 * sum(bool(CONTROL.search(key)) or b"\n" in key for key in keys) <= len(keys)
+
+
+FORMAT = FileFormat(
+    name="binary",
+    title="word2vec binary",
+    suffixes=(".bin",),
+    sniff=sniff,
+    read=read,
+    writer=_Writer,
+)

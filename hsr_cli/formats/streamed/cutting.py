@@ -2,14 +2,16 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from hsr_cli import kernels
-from hsr_cli.formats.embedding import Chunk, Embedding, Shape, chunk_bytes
+from hsr_cli.formats.chunk import Chunk, chunk_bytes
+from hsr_cli.formats.embedding import Embedding, Pass
 from hsr_cli.formats.sample import Sample
-from hsr_cli.rows.block import Bytes
 from hsr_cli.rows.scratch import scratch
+from hsr_cli.rows.types import Bytes
 
 _CACHE_LINE = 64
 _HEADROOM = 1 << 16  # before a piece, for the unfinished row that ended the last one
@@ -17,31 +19,37 @@ _HEADROOM = 1 << 16  # before a piece, for the unfinished row that ended the las
 Piece = tuple[Bytes, int]  # a thread's buffer, and how many bytes follow its headroom
 
 
-class StreamedEmbedding(Embedding):
-    def __init__(self, sample: Sample, shape: Shape, body: int) -> None:
+def streamed_embedding(
+    sample: Sample, dims: int, new_pass: Callable[[Embedding], Pass], **facts: Any
+) -> Embedding:
+    """`facts` are further fields of it."""
+    content = sample.content
+    files: dict[str, Any] = {"streams": [content.stream], "stamps": content.stamps}
+    return Embedding(sample.name, dims, new_pass, sample.options.limit, **files | facts)
+
+
+class StreamPass(Pass):
+    def __init__(self, sample: Sample, source: Embedding, body: int) -> None:
         """`body` is where the first row starts."""
-        super().__init__(sample.name, shape, sample.options.limit)
-        content = sample.content
-        self._content, self._stream, self._body = content, content.stream, body
-        self._step = chunk_bytes(shape.dims)
-        self.is_pipe = content.stream.is_pipe
-        self.stamps += filter(None, [content.stamp])
+        super().__init__(source)
+        self._content = sample.content
+        self._body = body
+        self._step = chunk_bytes(source.dims)
+        self._rest = b""
+        self.is_at_end = False
+        self._content.stream.read(body)
 
     @abstractmethod
-    def _cut(self, data: Bytes, size: int, first_row: int, most_rows: int) -> tuple[Chunk, int]:
+    def cut(self, data: Bytes, size: int, most_rows: int) -> tuple[Chunk, int]:
         """The whole rows at the start of data[:size], and the bytes that they take."""
 
     @abstractmethod
-    def _ending(self, rest: bytes, row: int) -> bytes:
+    def ending(self, rest: bytes) -> bytes:
         """What to add to the file's last bytes to make them a whole row, if they can be one."""
 
     def share_read(self) -> float | None:
-        share = self._content.share_read()
-        return max(share or 0, self._row / self.limit) if self.limit else share
-
-    def _rewind(self, will_reread: bool) -> None:
-        self._stream.rewind(will_reread=will_reread).read(self._body)
-        self._rest, self._ended = b"", False
+        share, limit = self._content.share_read(), self.source.limit
+        return max(share or 0, self.rows / limit) if limit else share
 
     def prefetch(self, number: int) -> Piece | None:
         if self._content.plain is None:
@@ -55,12 +63,12 @@ class StreamedEmbedding(Embedding):
         buffer = buffer[(self._body - buffer.ctypes.data) % _CACHE_LINE :]
         return buffer, read(buffer[_HEADROOM : _HEADROOM + self._step])
 
-    def _take(self, prefetched: Piece | None, first_row: int, most_rows: int) -> Chunk | None:
-        if not self._ended:
-            buffer, fresh = prefetched or self._piece(self._stream.readinto)
-            self._ended = fresh < self._step
+    def take(self, prefetched: Piece | None, most_rows: int) -> Chunk | None:
+        if not self.is_at_end:
+            buffer, fresh = prefetched or self._piece(self._content.stream.readinto)
+            self.is_at_end = fresh < self._step
         elif self._rest:
-            self._rest += self._ending(self._rest, first_row)
+            self._rest += self.ending(self._rest)
             buffer, fresh = self._piece(lambda _: 0)
         else:
             return None
@@ -71,6 +79,6 @@ class StreamedEmbedding(Embedding):
         else:
             data = np.concatenate([rest, buffer[_HEADROOM:]])
         size = len(rest) + fresh
-        chunk, taken = self._cut(data, size, first_row, most_rows)
+        chunk, taken = self.cut(data, size, most_rows)
         self._rest = data[taken:size].tobytes()
         return chunk

@@ -10,7 +10,7 @@ from itertools import islice, pairwise, takewhile
 from hsr_cli.errors import InputError
 from hsr_cli.formats.sample import ROWS_SAMPLED, Sample
 from hsr_cli.formats.streamed.text_rows import NUMBER
-from hsr_cli.rows.block import key_bytes, key_text
+from hsr_cli.rows.keys import key_bytes, key_text
 
 _SEPARATORS = ";\t|, "  # Semicolons and tabs come first, since their files may have decimal commas.
 _LIKE_NUMBER = re.compile(r"[-+]?\d*[.,]\d|[-+]\d")

@@ -1,10 +1,11 @@
 """GloVe and Paragram text: on each line a key and its values, with no header."""
 
 from hsr_cli.errors import InputError
-from hsr_cli.formats.embedding import Embedding, Shape
+from hsr_cli.formats.embedding import Embedding
+from hsr_cli.formats.format import FileFormat
 from hsr_cli.formats.sample import Sample
-from hsr_cli.formats.streamed import text, text_rows
-from hsr_cli.formats.writer import StreamWriter, Target, Writer
+from hsr_cli.formats.streamed import text_rows
+from hsr_cli.formats.streamed.text import TextWriter, text_embedding, value_counts
 
 
 def sniff(sample: Sample) -> bool:
@@ -12,17 +13,11 @@ def sniff(sample: Sample) -> bool:
 
 
 def read(sample: Sample) -> Embedding:
-    embedding = text.TextEmbedding(sample, Shape(None, _width(sample)))
-    embedding.gensim_arguments = {"no_header": True}
-    return embedding
-
-
-def write(target: Target) -> Writer:
-    return StreamWriter(target, text.TextEncoder.of(target).encode)
+    return text_embedding(sample, _width(sample), gensim_arguments={"no_header": True})
 
 
 def _width(sample: Sample) -> int:
-    name, lines, counts = sample.name, sample.lines, text.value_counts(sample)
+    name, lines, counts = sample.name, sample.lines, value_counts(sample)
     if not lines:
         raise InputError(f"{name}: empty file.")
     if not counts:  # Reading the first line as a row gives the message.
@@ -41,3 +36,13 @@ def _width(sample: Sample) -> int:
             "keys, or a line 'ROWS DIMENSIONS' above them."
         )
     return dims
+
+
+FORMAT = FileFormat(
+    name="glove",
+    title="GloVe text",
+    suffixes=(".txt", ".tsv"),
+    sniff=sniff,
+    read=read,
+    writer=TextWriter,
+)

@@ -6,7 +6,7 @@ The csv module reads and writes all that has quotes. Bare numbers go to the kern
 import csv
 import io
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 from typing import Any
@@ -15,15 +15,22 @@ import numpy as np
 
 from hsr_cli import kernels
 from hsr_cli.errors import InputError, counted, quoted
-from hsr_cli.formats.embedding import Chunk, Embedding, Shape, room_for
+from hsr_cli.formats.chunk import Chunk, room_for
+from hsr_cli.formats.conversion import Outgoing
+from hsr_cli.formats.embedding import Embedding
+from hsr_cli.formats.format import FileFormat
 from hsr_cli.formats.sample import ROWS_SAMPLED, Sample
 from hsr_cli.formats.streamed import text_rows
+from hsr_cli.formats.streamed.cutting import streamed_embedding
 from hsr_cli.formats.streamed.dialects import Dialect, as_number, dialect_of
-from hsr_cli.formats.streamed.lines import LineEmbedding, print_rows
+from hsr_cli.formats.streamed.lines import LinePass, print_rows
 from hsr_cli.formats.streamed.totals import Totals
-from hsr_cli.formats.writer import StreamWriter, Target, Writer
-from hsr_cli.rows.block import Block, Indices, Keys, Vectors, key_bytes, key_text
+from hsr_cli.formats.writer import StreamWriter, Target
+from hsr_cli.io.compression import suffix_of
+from hsr_cli.rows.block import Block
+from hsr_cli.rows.keys import Keys, key_bytes, key_text
 from hsr_cli.rows.scratch import scratch
+from hsr_cli.rows.types import Indices, Vectors
 from hsr_cli.runtime.limits import MAX_KEY_BYTES
 
 # What a spreadsheet would run, and what would look like that with its apostrophe in front.
@@ -42,38 +49,29 @@ def sniff(sample: Sample) -> bool:
 def read(sample: Sample) -> Embedding:
     dialect = dialect_of(sample)
     assert dialect
-    return _Table(sample, dialect)
+    return streamed_embedding(
+        sample,
+        dialect.dims,
+        partial(_TablePass, sample, dialect),
+        is_text=True,
+        new_check=partial(Totals, sample.name, dialect.dims),
+        own_writer=partial(_Writer, like=dialect),
+    )
 
 
-def write(target: Target, like: Dialect | None = None) -> Writer:
-    """The name .csv promises commas, whatever the input had."""
-    separator = {".csv": ",", ".tsv": "\t"}.get(target.suffix, like.separator if like else ",")
-    names = like.names if like and like.names else ["", *map(str, range(target.shape.dims))]
-    is_bare = like and not like.names and target.suffix != ".csv"
-    return _Writer(target, separator, [] if is_bare else names[: target.shape.dims + 1])
-
-
-class _Table(LineEmbedding):
-    def __init__(self, sample: Sample, dialect: Dialect) -> None:
+class _TablePass(LinePass):
+    def __init__(self, sample: Sample, dialect: Dialect, source: Embedding) -> None:
         above = sum(len(line) + 1 for line in sample.whole_lines[: dialect.lines_above])
-        shape = Shape(None, dialect.dims)
-        super().__init__(sample, shape, sample.body_start + above, dialect.lines_above + 1)
-        self.dialect, self.filler = dialect, ord(dialect.separator)
-        self.write_alike = partial(write, like=dialect)
-        self.totals = Totals(self.name, dialect.dims)
+        super().__init__(sample, source, sample.body_start + above, dialect.lines_above + 1)
+        self.dialect = dialect
+        self.filler = ord(dialect.separator)
         self._may_be_ours = _starts_as_ours(sample, dialect)
         self._escaped: bytes | None = None  # the first cell that was taken for one of ours
 
-    def next_chunk(self, prefetched: Any) -> Chunk | None:
-        chunk = super().next_chunk(prefetched)
-        if chunk is None:
-            self.totals.end(self._row)
-        return chunk
-
-    def _chunk(self, first_row: int, lines: Keys, numbers: Indices) -> Chunk:
+    def chunk(self, lines: Keys, numbers: Indices) -> Chunk:
         if self._may_be_ours:
             self._watch_formulas(lines, numbers)
-        return _Rows(self, first_row, lines, numbers, self._may_be_ours)
+        return _Rows(self, lines, numbers, self._may_be_ours)
 
     def _watch_formulas(self, lines: Keys, numbers: Indices) -> None:
         """hsr puts an apostrophe before every formula, so a table with a bare one is another's."""
@@ -92,7 +90,7 @@ class _Table(LineEmbedding):
             cells = (lines[row].partition(self.dialect.separator.encode())[0] for row in rows)
             self._escaped = next((cell for cell in cells if _is_formula(cell.lstrip(b'"'))), None)
 
-    def _records(self, lines: Keys, numbers: Indices) -> tuple[Keys, Indices, int | None]:
+    def records(self, lines: Keys, numbers: Indices) -> tuple[Keys, Indices, int | None]:
         """A quoted key may go on over several lines."""
         is_whole, ends = np.ones(len(lines), np.bool_), lines.ends.copy()
         for row in (lines.data[lines.starts] == _QUOTE).nonzero()[0].tolist():
@@ -125,43 +123,38 @@ def _starts_as_ours(sample: Sample, dialect: Dialect) -> bool:
     )
 
 
-@dataclass
 class _Rows(Chunk):
-    source: _Table
-    first_row: int
-    lines: Keys
-    line_numbers: Indices
-    may_be_ours: bool
-    _keys: Keys | None = None
-
-    def __len__(self) -> int:
-        return len(self.lines)
+    def __init__(
+        self, reading: _TablePass, lines: Keys, line_numbers: Indices, may_be_ours: bool
+    ) -> None:
+        super().__init__(reading.rows, lines)
+        self._pass = reading
+        self._line_numbers = line_numbers
+        self._may_be_ours = may_be_ours
+        self._keys: Keys | None = None
 
     @property
-    def starts_of_rows(self) -> Keys:  # type: ignore[override]
+    def starts_of_rows(self) -> Keys:
+        """No blank follows a key here, and it may be in quotes."""
         if self._keys is None:
-            self._keys = self._parse(self.lines, self.line_numbers, np.empty((0, 0), np.float32))
+            self._keys = self._parse(self.spans, self._line_numbers, np.empty((0, 0), np.float32))
         return self._keys
 
     def decode(self, rows: Indices | None = None) -> Block:
-        dims, lines, numbers = self.source.shape.dims, self.lines, self.line_numbers
+        lines, numbers = self.spans, self._line_numbers
         if rows is not None:
             lines, numbers = lines.take(rows), numbers[rows]
-        values = room_for(rows, len(lines), dims)
-        block = Block(self._parse(lines, numbers, values), values)
-        if rows is None:
-            self.source.totals.add(self.first_row, block)
-        return block
+        values = room_for(rows, len(lines), self._pass.dims)
+        return Block(self._parse(lines, numbers, values), values)
 
     def _parse(self, lines: Keys, numbers: Indices, values: Vectors) -> Keys:
         """Fills `values`, unless that is empty."""
-        dialect = self.source.dialect
+        dialect = self._pass.dialect
         keys = Keys(lines.data, lines.starts, np.empty(len(lines), np.int64))
-        doubts, fields = (
-            np.empty(len(lines), np.uint8),
-            scratch("fields", np.int32, len(lines.data)),
-        )
-        spans, shape = (lines.data, lines.starts, lines.ends), (dialect.dims, self.source.filler)
+        doubts = np.empty(len(lines), np.uint8)
+        fields = scratch("fields", np.int32, len(lines.data))
+        spans = lines.data, lines.starts, lines.ends
+        shape = dialect.dims, self._pass.filler
         kernels.run("parsing.parse_cells", *spans, *shape, fields, keys.ends, values, doubts)
         first = lines.data[lines.starts]
         is_odd = (doubts > 0) | (first == _QUOTE) | (first == _APOSTROPHE) | dialect.numbers_rows
@@ -175,8 +168,8 @@ class _Rows(Chunk):
                 if len(key) > MAX_KEY_BYTES:
                     raise text_rows.BadRow(f"the key on {{line}} is over {MAX_KEY_BYTES} bytes.")
             except text_rows.BadRow as fault:
-                raise InputError(f"{self.source.name}: {fault.about(numbers[row])}") from None
-            is_escaped = self.may_be_ours and key[:1] == b"'" and _is_formula(key)
+                raise InputError(f"{self._pass.name}: {fault.about(numbers[row])}") from None
+            is_escaped = self._may_be_ours and key[:1] == b"'" and _is_formula(key)
             found[row] = key[1:] if is_escaped else key
         return keys.replacing(found)
 
@@ -203,38 +196,55 @@ def _whole_row(dialect: Dialect, line: bytes) -> tuple[bytes, Vectors]:
 
 
 class _Writer(StreamWriter):
-    def __init__(self, target: Target, separator: str, names: list[str]) -> None:
-        self._separator, self._digits, self._counts = separator, target.digits, target.counts
-        line = separator.encode().join(self._cell(key_bytes(name)) for name in names) + b"\n"
-        super().__init__(target, self._print, lambda _: line * bool(names))
+    holds_blanks = True
+
+    def __init__(self, target: Target, like: Dialect | None = None) -> None:
+        """The name .csv promises commas and column names, whatever the input had."""
+        suffix = suffix_of(target.name)
+        self._separator = {".csv": ",", ".tsv": "\t"}.get(suffix, like.separator if like else ",")
+        if like and like.names:
+            self._names = like.names[: target.dims + 1]
+        elif like and suffix != ".csv":
+            self._names = []
+        else:
+            self._names = ["", *map(str, range(target.dims))]
+        super().__init__(target)
+
+    def header(self, rows: int) -> bytes:
+        cells = [self._cell(key_bytes(name)) for name in self._names]
+        return self._separator.encode().join(cells) + b"\n" if cells else b""
 
     def _cell(self, key: bytes) -> bytes:
         if not key:
             return key
         text = io.StringIO()
-        csv.writer(text, delimiter=self._separator).writerow(
-            [key_text(b"'" * _is_formula(key) + key)]
-        )
+        escaped = b"'" + key if _is_formula(key) else key
+        csv.writer(text, delimiter=self._separator).writerow([key_text(escaped)])
         return key_bytes(text.getvalue().removesuffix("\r\n"))
 
-    def _print(self, block: Block) -> memoryview:
+    def encode(self, rows: Outgoing) -> memoryview:
         separator = ord(self._separator)
-        return print_rows(
-            block, np.full(len(block.keys), separator, np.uint8), separator, self._digits
-        )
+        after_keys = np.full(len(rows.keys), separator, np.uint8)
+        return print_rows(rows, after_keys, separator, self.target.digits)
 
-    def prepare(self, block: Block) -> Any:
-        keys = block.keys
+    def prepare(self, rows: Outgoing) -> Any:
+        keys = rows.keys
         may_be_formulas = np.isin(keys.data[keys.starts], _FORMULA_STARTS).nonzero()[0].tolist()
         formulas = [row for row in may_be_formulas if _is_formula(keys[row])]
         odd = {*formulas, *keys.rows_holding(f'{self._separator}"\r\n'.encode())}
         cells = keys.replacing({row: self._cell(keys[row]) for row in odd})
-        return super().prepare(replace(block, keys=cells)), len(formulas)
+        return super().prepare(replace(rows, keys=cells)), len(formulas)
 
-    def add(self, prepared: Any) -> None:
-        super().add(prepared[0])
-        self._counts["escaped_keys"] += prepared[1]
+    def add(self, gathered: Any) -> None:
+        text, formulas = gathered
+        super().add(text)
+        self.escaped_keys += formulas
 
 
 def _is_formula(key: bytes) -> bool:
     return bool(_FORMULA.match(key))
+
+
+FORMAT = FileFormat(
+    name="csv", title="CSV", suffixes=(".csv",), sniff=sniff, read=read, writer=_Writer
+)

@@ -2,19 +2,26 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from hsr_cli import kernels
 from hsr_cli.errors import InputError, OutputError, quoted
-from hsr_cli.formats.embedding import Chunk, Shape, room_for
+from hsr_cli.formats.chunk import Chunk, room_for
+from hsr_cli.formats.conversion import Outgoing
+from hsr_cli.formats.embedding import Embedding
 from hsr_cli.formats.sample import Sample
 from hsr_cli.formats.streamed import text_rows
-from hsr_cli.formats.streamed.lines import LineEmbedding, line_too_long, print_rows
-from hsr_cli.formats.writer import Target
-from hsr_cli.rows.block import Block, Indices, Keys
+from hsr_cli.formats.streamed.cutting import streamed_embedding
+from hsr_cli.formats.streamed.lines import LinePass, line_too_long, print_rows
+from hsr_cli.formats.writer import StreamWriter
+from hsr_cli.io.compression import suffix_of
+from hsr_cli.rows.block import Block
+from hsr_cli.rows.keys import Keys
 from hsr_cli.rows.scratch import scratch
+from hsr_cli.rows.types import Indices
 from hsr_cli.runtime.limits import MAX_KEY_BYTES
 
 _WORDS_FIRST = "in a table, the words must come first and only numbers may follow them"
@@ -49,15 +56,33 @@ def value_counts(sample: Sample) -> Counter[int]:
     return counts
 
 
-@dataclass
-class TextChunk(Chunk):
-    source: "TextEmbedding"
-    first_row: int
-    starts_of_rows: Keys
-    line_numbers: Indices
+def text_embedding(sample: Sample, dims: int, **facts: Any) -> Embedding:
+    return streamed_embedding(sample, dims, partial(_TextPass, sample), is_text=True, **facts)
+
+
+class _TextPass(LinePass):
+    def __init__(self, sample: Sample, source: Embedding) -> None:
+        super().__init__(sample, source, sample.body_start, sample.first_line)
+        tabbed = sum(bool(re.match(rb"[^ \t]+\t", line)) for line in sample.lines)
+        self.has_tab_after_keys = 2 * tabbed > len(sample.lines)
+
+    def chunk(self, lines: Keys, numbers: Indices) -> Chunk:
+        return _TextChunk(self, lines, numbers)
+
+
+class _TextChunk(Chunk):
+    def __init__(self, reading: _TextPass, lines: Keys, line_numbers: Indices) -> None:
+        super().__init__(reading.rows, lines)
+        self._pass = reading
+        self._line_numbers = line_numbers
 
     def decode(self, rows: Indices | None = None) -> Block:
-        dims, lines, numbers = self.source.shape.dims, self.starts_of_rows, self.line_numbers
+        name, dims, lines, numbers = (
+            self._pass.name,
+            self._pass.dims,
+            self.spans,
+            self._line_numbers,
+        )
         if rows is not None:
             lines, numbers = lines.take(rows), numbers[rows]
         values = room_for(rows, len(lines), dims)
@@ -66,7 +91,7 @@ class TextChunk(Chunk):
         fields = scratch("fields", np.int32, len(lines.data))
         spans = lines.data, lines.starts, lines.ends
         kernels.run("parsing.parse_rows", *spans, dims, fields, keys.ends, values, doubts)
-        if tabbed := self.source.tab_after_keys:
+        if is_tabbed := self._pass.has_tab_after_keys:
             doubts[(doubts == 0) & (keys.data[keys.ends] != ord("\t"))] = 1
         elif len(rows := (doubts == 1).nonzero()[0]):
             is_whole = 2 * np.count_nonzero(values[rows] == np.rint(values[rows]), axis=1) > dims
@@ -74,60 +99,47 @@ class TextChunk(Chunk):
         for row in doubts.nonzero()[0].tolist():
             line = lines[row]
             try:
-                if tabbed and (tab := line.find(b"\t")) > len(keys[row]):
+                if is_tabbed and (tab := line.find(b"\t")) > len(keys[row]):
                     # Part of the key was taken for a value, so this finds the row short.
                     text_rows.parse_values(line[tab:], dims)
                 if doubts[row] == text_rows.UNREAD:
                     values[row] = text_rows.parse_values(line, dims)
                 text_rows.check_key(line, len(keys[row]), values[row])
             except text_rows.BadRow as fault:
-                raise InputError(f"{self.source.name}: {fault.about(numbers[row])}") from None
-        for row in (keys.ends - keys.starts > MAX_KEY_BYTES).nonzero()[0].tolist():
+                raise InputError(f"{name}: {fault.about(numbers[row])}") from None
+        if (long_row := keys.first_longer_than(MAX_KEY_BYTES)) is not None:
             raise InputError(
-                f"{self.source.name}: the key on line {numbers[row]} is longer than the limit of "
+                f"{name}: the key on line {numbers[long_row]} is longer than the limit of "
                 f"{MAX_KEY_BYTES} bytes."
             )
         return Block(keys, values)
 
 
-class TextEmbedding(LineEmbedding):
-    def __init__(self, sample: Sample, shape: Shape) -> None:
-        super().__init__(sample, shape, sample.body_start, sample.first_line)
-        tabbed = sum(bool(re.match(rb"[^ \t]+\t", line)) for line in sample.lines)
-        self.tab_after_keys = 2 * tabbed > len(sample.lines)
-
-    def _chunk(self, first_row: int, lines: Keys, numbers: Indices) -> Chunk:
-        return TextChunk(self, first_row, lines, numbers)
+class TextWriter(StreamWriter):
+    def encode(self, rows: Outgoing) -> memoryview:
+        separator = "\t" if suffix_of(self.target.name) == ".tsv" else " "
+        return encode_text(self.target.name, rows, ord(separator), self.target.digits)
 
 
-@dataclass(frozen=True)
-class TextEncoder:
-    name: str
-    digits: int
-    separator: int
+def encode_text(name: str, rows: Outgoing, separator: int, digits: int) -> memoryview:
+    keys, dims = rows.keys, rows.values.shape[1]
+    after_keys = np.full(len(keys), separator, np.uint8)
+    if spaced := keys.rows_holding(b" \t\n"):
+        ends_in_blank = (keys.data[keys.ends - 1] == ord(" ")).nonzero()[0].tolist()
+        with_digits = np.intersect1d(spaced, keys.rows_holding(b"0123456789")).astype(np.int64)
+        may_be_numeric = text_rows.may_hold_values(keys.take(with_digits).to_list(), dims)
+        numeric = with_digits[may_be_numeric].tolist()
+        for row in sorted({*ends_in_blank, *numeric, *keys.rows_holding(b"\t\n")}):
+            if _needs_tab(name, keys[row], dims):
+                after_keys[row] = ord("\t")
+    return print_rows(rows, after_keys, separator, digits)
 
-    @classmethod
-    def of(cls, target: Target) -> "TextEncoder":
-        return cls(target.name, target.digits, ord("\t" if target.suffix == ".tsv" else " "))
 
-    def encode(self, block: Block) -> memoryview:
-        keys, dims = block.keys, block.values.shape[1]
-        after_keys = np.full(len(keys), self.separator, np.uint8)
-        if spaced := keys.rows_holding(b" \t\n"):
-            ends_in_blank = (keys.data[keys.ends - 1] == ord(" ")).nonzero()[0].tolist()
-            digits = np.intersect1d(spaced, keys.rows_holding(b"0123456789")).astype(np.int64)
-            numeric = digits[text_rows.may_hold_values(keys.take(digits).to_list(), dims)].tolist()
-            for row in sorted({*ends_in_blank, *numeric, *keys.rows_holding(b"\t\n")}):
-                after_keys[row] = self._separator_after(keys[row], dims)
-        return print_rows(block, after_keys, self.separator, self.digits)
-
-    def _separator_after(self, key: bytes, dims: int) -> int:
-        """A tab shows where a key such as "web 2.0" ends."""
-        is_blank = not key.strip(b" \t")
-        like_values = text_rows.values_in_key(key, dims, whole_numbers=b"\t" in key)
-        unclear = not is_blank and (key[-1:] in b" \t" or like_values)
-        if b"\n" in key or (unclear and b"\t" in key):
-            raise OutputError(
-                f"{self.name}: a text file cannot hold the key {quoted(key)}. Use --to kv."
-            )
-        return ord("\t") if unclear else self.separator
+def _needs_tab(name: str, key: bytes, dims: int) -> bool:
+    """A tab shows where a key such as "web 2.0" ends."""
+    is_blank = not key.strip(b" \t")
+    like_values = text_rows.values_in_key(key, dims, whole_numbers=b"\t" in key)
+    is_unclear = not is_blank and (key[-1:] in b" \t" or like_values)
+    if b"\n" in key or (is_unclear and b"\t" in key):
+        raise OutputError(f"{name}: a text file cannot hold the key {quoted(key)}. Use --to kv.")
+    return is_unclear

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hsr_cli.errors import counted, quoted
-from hsr_cli.rows.block import Vectors
+from hsr_cli.rows.types import Vectors
 
 UNREAD = 2  # the kernels' mark for a row that they leave to these rules
 
@@ -67,8 +67,7 @@ def parse_numbers(fields: list[bytes]) -> Vectors:
         if not NUMBER.fullmatch(field):
             hint = " Decimals need a point." if NUMBER.fullmatch(field.replace(b",", b".")) else ""
             raise BadRow(f"{{line}} has {quoted(field)} where a number should be.{hint}")
-    with np.errstate(over="ignore"):
-        values = np.array([float(field) for field in fields]).astype(np.float32)
+    values = np.array([float(field) for field in fields]).astype(np.float32)
     for field, value in zip(fields, values.tolist(), strict=True):
         if not math.isfinite(value):
             if field[-1:].isdigit():

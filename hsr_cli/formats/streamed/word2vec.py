@@ -1,10 +1,10 @@
 """word2vec and fastText text: a line "rows dimensions", then a key and its values a line."""
 
 from hsr_cli.errors import InputError
-from hsr_cli.formats.embedding import Embedding, Shape
-from hsr_cli.formats.sample import Sample
-from hsr_cli.formats.streamed import text
-from hsr_cli.formats.writer import StreamWriter, Target, Writer
+from hsr_cli.formats.embedding import Embedding
+from hsr_cli.formats.format import FileFormat
+from hsr_cli.formats.sample import Header, Sample
+from hsr_cli.formats.streamed.text import TextWriter, text_embedding, value_counts
 
 
 def sniff(sample: Sample) -> bool:
@@ -13,18 +13,26 @@ def sniff(sample: Sample) -> bool:
 
 def read(sample: Sample) -> Embedding:
     assert sample.header
-    stated, counts = sample.header.dims, text.value_counts(sample)
-    for dims, lines in counts.most_common(1):
-        if counts.keys().isdisjoint([stated, stated + 1]) and 2 * lines > len(sample.lines):
+    stated, counts = sample.header.dims, value_counts(sample)
+    if counts and counts.keys().isdisjoint([stated, stated + 1]):
+        dims, lines = counts.most_common(1)[0]
+        if 2 * lines > len(sample.lines):
             raise InputError(f"{sample.name}: header says {stated} dimensions, rows have {dims}.")
-    embedding = text.TextEmbedding(sample, Shape(sample.header.rows, stated))
-    embedding.gensim_arguments = {}
-    return embedding
+    return text_embedding(sample, stated, promised_rows=sample.header.rows, gensim_arguments={})
 
 
-def write(target: Target) -> Writer:
-    return StreamWriter(target, text.TextEncoder.of(target).encode, header)
+class _Writer(TextWriter):
+    states_rows = True
+
+    def header(self, rows: int) -> bytes:
+        return Header(rows, self.target.dims).line()
 
 
-def header(shape: Shape) -> bytes:
-    return b"%d %d\n" % (shape.rows or 0, shape.dims)
+FORMAT = FileFormat(
+    name="word2vec",
+    title="word2vec text",
+    suffixes=(".vec", ".txt", ".tsv"),
+    sniff=sniff,
+    read=read,
+    writer=_Writer,
+)

@@ -1,26 +1,52 @@
-"""Refuse to apply a model to another embedding than its own, as the rows pass."""
+"""Take a table's fingerprint, and refuse a table that has another."""
 
-from dataclasses import replace
+from typing import Any
+
+import numpy as np
 
 from hsr_cli.errors import ModelError, quoted
-from hsr_cli.formats.embedding import Chunk
+from hsr_cli.formats.chunk import Chunk, Collector
+from hsr_cli.formats.embedding import Embedding
+from hsr_cli.lexicon.language_signs import common_english
+from hsr_cli.lexicon.ranking import RandomRanks
 from hsr_cli.model.fingerprint import Fingerprint
-from hsr_cli.model.transform import Transform
-from hsr_cli.pipeline.reader import Reader
+from hsr_cli.model.fitted import FittedMethod
+from hsr_cli.pipeline.collectors.rows import FrequentRows, ListedRows
+from hsr_cli.rows.keys import key_bytes
 
+_FIRST_ROWS = 500  # Other tables, even in other languages, share many of these keys.
+_DRAWN_ROWS = 1500  # A shard of a hundredth of the table has about 15 of these.
 # A shard may share only a few keys with the model, and those may be duplicates with other rows.
 _ENOUGH_STRANGERS = 5
 
 
-def guarded(reader: Reader, transform: Transform) -> Reader:
-    """Models before version 3 have no fingerprint. A wrong width has a message of its own."""
-    if transform.fingerprint is None or transform.dims != reader.source.shape.dims:
-        return reader
-    return replace(reader, guards=[Recognition(reader.source.name, transform.fingerprint)])
+class Landmarks(Collector):
+    def __init__(self, dims: int) -> None:
+        self._common = ListedRows(dims, map(key_bytes, common_english()), _FIRST_ROWS)
+        self._drawn = FrequentRows(RandomRanks(), _DRAWN_ROWS, dims)
+
+    def gather(self, chunk: Chunk) -> Any:
+        return self._common.gather(chunk), self._drawn.gather(chunk)
+
+    def add(self, gathered: Any) -> None:
+        self._common.add(gathered[0])
+        self._drawn.add(gathered[1])
+
+    def end_pass(self) -> None:
+        self._drawn.end_pass()
+
+    def fingerprint(self) -> Fingerprint:
+        values = np.vstack([self._common.block().values, self._drawn.vectors()])
+        return Fingerprint.of([*self._common.keys, *self._drawn.keys], values)
 
 
-class Recognition:
-    """A collector. Keys that the model has not seen say nothing, so new words pass."""
+def guards_of(model: FittedMethod, source: Embedding) -> list[Collector]:
+    """Models before version 3 have no fingerprint."""
+    return [_Recognition(source.name, model.fingerprint)] if model.fingerprint else []
+
+
+class _Recognition(Collector):
+    """Keys that the model has not seen say nothing, so new words pass."""
 
     def __init__(self, name: str, fingerprint: Fingerprint) -> None:
         self._name = name

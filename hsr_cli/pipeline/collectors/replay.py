@@ -1,43 +1,34 @@
 """Piped text, kept for later passes as decoded rows: about half the size, and parsed only once."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
 from hsr_cli import kernels
-from hsr_cli.formats.embedding import Chunk
+from hsr_cli.formats.chunk import Chunk, Collector
+from hsr_cli.formats.embedding import Embedding, Pass
 from hsr_cli.io.recording import Recording
 from hsr_cli.io.stream import no_room_for_copy
-from hsr_cli.rows.block import Block, Indices, Keys, bytes_of
+from hsr_cli.rows.block import Block
+from hsr_cli.rows.keys import Keys
 from hsr_cli.rows.scratch import scratch
+from hsr_cli.rows.types import Indices, Vectors, bytes_of
 
 
-@dataclass
-class _Decoded(Chunk):
-    first_row: int
-    whole: Block
+class Replay(Collector):
+    """It records the first whole pass, and gives the same chunks in each later one."""
 
-    def __post_init__(self) -> None:
-        self.starts_of_rows = self.whole.keys
-
-    def decode(self, rows: Indices | None = None) -> Block:
-        return self.whole if rows is None else self.whole.take(rows)
-
-
-class Replay:
-    """A collector in the first whole pass. After that, it gives the same chunks again."""
-
-    def __init__(self, name: str, dims: int) -> None:
-        self._name, self._dims, self._recording = name, dims, Recording()
+    def __init__(self, source: Embedding) -> None:
+        self._name = source.name
+        self._recording = Recording()
         self._sizes: list[tuple[int, int]] = []  # of each chunk: its rows, and its keys' bytes
-        self.close = self._recording.close
 
-    def gather(self, chunk: Chunk) -> tuple[Any, Indices, memoryview]:
+    def gather(self, chunk: Chunk) -> tuple[Vectors, Indices, memoryview]:
         keys = chunk.block.keys
         return chunk.block.values, keys.ends - keys.starts, keys.lines()
 
-    def add(self, gathered: tuple[Any, Indices, memoryview]) -> None:
+    def add(self, gathered: tuple[Vectors, Indices, memoryview]) -> None:
         values, lengths, lines = gathered
         self._sizes.append((len(lengths), len(lines)))
         try:
@@ -46,17 +37,43 @@ class Replay:
         except OSError as error:
             raise no_room_for_copy(self._name, error) from error
 
-    def rewind(self, will_reread: bool) -> None:
+    def start_pass(self, source: Embedding, *, keeps_input: bool) -> Pass:
         self._recording.rewind()
-        self._coming, self._is_last_time = iter(self._sizes), not will_reread
+        play = partial(self._recording.play, is_last_time=not keeps_input)
+        return _Replayed(source, play, iter(self._sizes))
 
-    def take(self, first_row: int) -> Chunk | None:
-        rows, key_bytes = next(self._coming, (0, 0))
+    def close(self) -> None:
+        self._recording.close()
+
+
+class _Replayed(Pass):
+    def __init__(
+        self,
+        source: Embedding,
+        play: Callable[[memoryview], None],
+        sizes: Iterator[tuple[int, int]],
+    ) -> None:
+        super().__init__(source)
+        self._play = play
+        self._sizes = sizes
+
+    def take(self, prefetched: None, most_rows: int) -> Chunk | None:
+        rows, size_of_keys = next(self._sizes, (0, 0))
         if not rows:
             return None
-        values, lengths = scratch("values", np.float32, rows, self._dims), np.empty(rows, np.int64)
-        lines = np.zeros(key_bytes + kernels.SLACK, np.uint8)
-        for part in values, lengths, lines[:key_bytes]:
-            self._recording.play(bytes_of(part), is_last_time=self._is_last_time)
+        values = scratch("values", np.float32, rows, self.dims)
+        lengths = np.empty(rows, np.int64)
+        lines = np.zeros(size_of_keys + kernels.SLACK, np.uint8)
+        for part in values, lengths, lines[:size_of_keys]:
+            self._play(bytes_of(part))
         ends = (lengths + 1).cumsum() - 1
-        return _Decoded(first_row, Block(Keys(lines, ends - lengths, ends), values))
+        return _Decoded(self.rows, Block(Keys(lines, ends - lengths, ends), values))
+
+
+class _Decoded(Chunk):
+    def __init__(self, first_row: int, whole: Block) -> None:
+        super().__init__(first_row, whole.keys)
+        self._whole = whole
+
+    def decode(self, rows: Indices | None = None) -> Block:
+        return self._whole if rows is None else self._whole.take(rows)

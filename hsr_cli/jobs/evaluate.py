@@ -1,0 +1,42 @@
+"""`eval`: score files side by side, reading only the rows that the tasks use."""
+
+from collections.abc import Sequence
+
+from hsr_cli.evaluation.datasets.choice import TaskSource
+from hsr_cli.evaluation.evaluator import Evaluator
+from hsr_cli.evaluation.results import ORIGINAL, Column, Results
+from hsr_cli.lexicon import bundled
+from hsr_cli.options import FitOptions, ReadOptions
+from hsr_cli.pipeline.reader import Progress, reading
+from hsr_cli.pipeline.wanted_rows import read_table, want_rows
+from hsr_cli.pipeline.words import read_first_words, read_language
+from hsr_cli.runtime.workers import computing
+
+
+def evaluate_files(
+    paths: Sequence[str],
+    tasks: TaskSource,
+    language: str | None,
+    read: ReadOptions,
+    progress: Progress | None,
+) -> Results:
+    """The tasks are in the first file's language, unless one is named."""
+    language = bundled.language_named(language)
+    evaluator, columns = None, []
+    for path in paths:
+        with reading(path, read, progress) as reader:
+            source = reader.source
+            first = read_first_words(reader, FitOptions())
+            if evaluator is None:
+                if language is None and tasks.needs_language:
+                    language = read_language(reader, first, FitOptions()).name
+                evaluator = Evaluator(tasks.benchmarks(source.name, language))
+            wanted = want_rows(reader, first.spelling, evaluator.texts, evaluator.first_rows)
+            table = read_table(reader, wanted)
+            for warning in reader.warnings():
+                tasks.warn(f"{source.name}: {warning}.")
+            columns.append(Column(path, ORIGINAL, path, source.dims, evaluator.scores(table)))
+    assert evaluator is not None
+    evaluator.require_scores(source.name, table, columns)
+    with computing(read.threads):
+        return Results(evaluator.benchmarks, columns, evaluator.keyword_scores())

@@ -1,0 +1,108 @@
+"""Where an output goes, and in which format."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from hsr_cli.errors import OptionError
+from hsr_cli.formats import WRITABLE
+from hsr_cli.formats.folders.files import find_folder
+from hsr_cli.formats.format import FolderFormat, Format, all_formats, format_named
+from hsr_cli.formats.writer import FileWriter
+from hsr_cli.io.compression import suffix_of
+from hsr_cli.io.folder import OutputFolder
+from hsr_cli.io.output import Output
+from hsr_cli.io.outputs import Outputs
+from hsr_cli.lexicon.key_lists import read_vocab
+from hsr_cli.options import WriteOptions, check_choice
+from hsr_cli.pipeline.reader import FileReader
+
+_ARCHIVES = ".7z .br .lz .lz4 .lzma .lzo .rar .sz .tar .tbz .tbz2 .tgz .txz .z .zip .zstd .gzip"
+_FOREIGN = """
+    .ann .arrow .avro .ckpt .db .dill .duckdb .faiss .feather .fifu .ftz .fvecs .gguf .h5 .hdf
+    .hdf5 .html .ipc .joblib .json .jsonl .keras .lance .lmdb .magnitude .mat .msgpack .mtx .nc
+    .ndjson .npz .ods .onnx .orc .parq .parquet .pb .pdf .pickle .pkl .pq .pt .pth .rda .rdata
+    .rds .safetensors .sql .sqlite .sqlite3 .tfrecord .xls .xlsx .xml .yaml .yml .zarr
+"""
+
+
+@dataclass(frozen=True)
+class Destination:
+    """An opened output, with the format that it will have."""
+
+    place: Output | OutputFolder
+    format: Format
+    dtype: str
+    digits: int
+    vocab: Mapping[int, bytes] | None  # the word of each row
+    outputs: Outputs
+
+    @property
+    def writer_class(self) -> type[FileWriter]:
+        """For what the format can hold. An embedding's own writer has the defaults."""
+        return self.format.writer or FileWriter
+
+
+class OpenedOutput:
+    """Opened before the input, so that one that cannot be written is found before the work."""
+
+    def __init__(self, outputs: Outputs, input: str, path: str, options: WriteOptions) -> None:
+        self._outputs = outputs
+        self._options = options
+        self._named = _formats_named(input, path, options.to)
+        self._suffix = None if options.to else suffix_of(path)
+        is_folder = isinstance(self._named[0], FolderFormat) if self._named else find_folder(input)
+        self._place = outputs.folder(path) if is_folder else outputs.file(path)
+        self._vocab = None if options.vocab is None else read_vocab(options.vocab)
+
+    def destination(self, reader: FileReader) -> Destination:
+        self._outputs.protect(reader.source.side_files)
+        format = self._format(reader)
+        is_own = format is reader.format
+        keeps_all_words = format.writer is None or isinstance(format, FolderFormat)
+        if is_own and keeps_all_words and (self._vocab or reader.source.limit):
+            tables = ", ".join(name for name in WRITABLE if name != format.name)
+            raise OptionError(
+                f"a {format.title} keeps all its words, so --vocab and --limit need a plain table "
+                f"as the output. Add --to, with one of {tables}."
+            )
+        dtype = self._options.dtype
+        if dtype and not _can_hold(format, dtype):
+            able = ", ".join(other.name for other in all_formats() if _can_hold(other, dtype))
+            raise OptionError(f"{format.title} cannot hold --dtype {dtype}. These can: {able}.")
+        dtype = dtype or (reader.source.dtype if is_own else "float32")
+        digits = self._options.digits
+        return Destination(self._place, format, dtype, digits, self._vocab, self._outputs)
+
+    def _format(self, reader: FileReader) -> Format:
+        source, named = reader.source, self._named
+        if named and reader.format not in named and self._suffix not in source.own_suffixes:
+            return next(format for format in named if format.writer)
+        if why := source.why_not_own_format:
+            raise OptionError(f"{source.name}: {why}. Add --to kv, or another format.")
+        return format_named(reader.format.written_as or reader.format.name)
+
+
+def _can_hold(format: Format, dtype: str) -> bool:
+    return dtype in (format.writer or FileWriter).dtypes
+
+
+def _formats_named(input: str, path: str, to: str | None) -> list[Format]:
+    """Those that --to or the output's suffix asks for. None means the input's own."""
+    check_choice("to", to, WRITABLE)
+    suffix = suffix_of(path)
+    # Other programs would take these names at their word.
+    if suffix in _ARCHIVES.split():
+        raise OptionError(f"{path}: hsr writes no {suffix}. Compress with .gz, .bz2, .xz or .zst.")
+    if to:
+        return [format_named(to)]
+    named = [format for format in all_formats() if suffix in format.suffixes]
+    if suffix == suffix_of(input) and not os.path.isdir(input):
+        return [format for format in named if format.insists_on_suffix]
+    if suffix in _FOREIGN.split():
+        ours = dict.fromkeys(suffix for format in all_formats() for suffix in format.suffixes)
+        raise OptionError(
+            f"{path}: hsr writes no {suffix} files. End the name in {', '.join(ours)}, or name a "
+            "format with --to."
+        )
+    return named

@@ -1,0 +1,122 @@
+"""The last pass: every row, or the listed ones, through the model and out to a writer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from hsr_cli.errors import counted
+from hsr_cli.formats.chunk import Collector
+from hsr_cli.formats.conversion import NO_ORIGIN, Conversion
+from hsr_cli.formats.format import FolderFormat
+from hsr_cli.formats.writer import Target, Writer
+from hsr_cli.model.fitted import FittedMethod
+from hsr_cli.pipeline.collectors.selection import Selection, select_words
+from hsr_cli.pipeline.destination import Destination
+from hsr_cli.pipeline.reader import FileReader, Reader
+from hsr_cli.rows.keys import Keys, key_text
+from hsr_cli.rows.types import Indices
+from hsr_cli.runtime.limits import MAX_ROWS
+
+
+@dataclass(frozen=True)
+class Written:
+    format: str
+    dims: int
+    dtype: str = "float32"
+    rows: int | None = None
+    missing: list[str] = field(default_factory=list)  # of --vocab
+    escaped_keys: int = 0
+    notes: list[str] = field(default_factory=list)
+
+
+def write_table(
+    reader: FileReader,
+    destination: Destination,
+    model: FittedMethod | None,
+    selection: Selection | None = None,
+    guards: Sequence[Collector] = (),
+) -> Written:
+    """`selection` has the rows of --vocab, if a survey took them. `guards` may refuse the rows."""
+    source, format = reader.source, destination.format
+    holds_blanks = isinstance(format, FolderFormat) or destination.writer_class.holds_blanks
+    escapes_blanks = source.tokenizer is not None and not holds_blanks
+    conversion = Conversion(source, model, destination.dtype, escapes_blanks=escapes_blanks)
+    if destination.vocab is None:
+        writer, rows = _write_all(reader, destination, conversion, guards)
+    else:
+        selection = selection or select_words(reader, destination.vocab, guards)
+        writer, rows = _write_selection(reader, destination, conversion, selection)
+    writer.finish(rows)
+    notes = writer.notes
+    if conversion.escaped:
+        notes = [*notes, f"blanks in {counted(len(conversion.escaped), 'key')} written as in \\x0a"]
+    missing = list(map(key_text, selection.missing())) if selection else []
+    return Written(
+        format.name, conversion.dims, conversion.dtype, rows, missing, writer.escaped_keys, notes
+    )
+
+
+def _write_all(
+    reader: FileReader,
+    destination: Destination,
+    conversion: Conversion,
+    guards: Sequence[Collector],
+) -> tuple[Writer, int]:
+    source = reader.source
+    is_plain_table = destination.format is not reader.format and not source.limit
+    aliases = source.lookup.aliases() if is_plain_table else []
+    expected = _expected_rows(reader, destination, conversion) + len(aliases)
+    writer = _open_writer(reader, destination, conversion, expected)
+    rows = reader.scan("writing", [*guards, writer])
+    for part in source.lookup.vectors_in_parts(aliases, source.dims):
+        origins = np.full(len(part.words), NO_ORIGIN)
+        writer.add(writer.prepare(conversion.apply(part.block, origins, Keys.of(part.words))))
+        rows += len(part.words)
+    return writer, rows
+
+
+def _write_selection(
+    reader: FileReader, destination: Destination, conversion: Conversion, selection: Selection
+) -> tuple[Writer, int]:
+    order = selection.order(by_position=destination.writer_class.is_positional)
+    writer = _open_writer(reader, destination, conversion, len(order))
+
+    def prepare(_start: int, places: Indices) -> Any:
+        return writer.prepare(conversion.apply(*selection.rows(places)))
+
+    reader.each_part("writing", order, prepare, writer.add)
+    return writer, len(order)
+
+
+def _expected_rows(reader: Reader, destination: Destination, conversion: Conversion) -> int:
+    source, writer_class = reader.source, destination.writer_class
+    if reader.rows is not None:
+        return reader.rows
+    promised = min(source.promised_rows or 0, source.limit or MAX_ROWS)
+    if not writer_class.states_rows:
+        return promised
+    if destination.place.is_stream:
+        # A count cannot be mended once it is down a pipe. Only `apply` takes that risk, to keep
+        # its promise not to copy a piped input.
+        may_be_wrong = bool(promised and source.is_pipe and conversion.model)
+    else:
+        may_be_wrong = bool(promised) or writer_class.mends_cheaply
+    return promised if may_be_wrong else reader.skim("counting", [])
+
+
+def _open_writer(
+    reader: FileReader, destination: Destination, conversion: Conversion, rows: int
+) -> Writer:
+    target = Target(
+        conversion,
+        rows,
+        is_count_sure=reader.rows is not None,
+        place=destination.place,
+        digits=destination.digits,
+        outputs=destination.outputs,
+        each_part=reader.each_part,
+    )
+    own_writer = reader.source.own_writer if destination.format is reader.format else None
+    return (own_writer or destination.writer_class)(target)
