@@ -1,10 +1,12 @@
 """Running hsr as a user does, and plain readers and writers that share no code with it."""
 
+import io
 import json
 import os
 import subprocess
 import sys
 import threading
+import zipfile
 from contextlib import ExitStack, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -79,6 +81,14 @@ def refusal(*arguments, **options):
 def save(path, data):
     path.write_bytes(data if isinstance(data, bytes) else data.encode())
     return path
+
+
+def zipped(members):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as writer:
+        for name, data in members.items():
+            writer.writestr(name, data)
+    return archive.getvalue()
 
 
 def glove(keys, values, number="%.9g", after_key=b" ", between=" ", end=b"\n"):

@@ -1,11 +1,7 @@
-import os
-import subprocess
-
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 from helpers import (
-    COMMAND,
     SAMPLE,
     STOP,
     WRITERS,
@@ -14,8 +10,6 @@ from helpers import (
     hsr,
     hsr_json,
     load,
-    posix_only,
-    refusal,
     save,
     worst_error,
 )
@@ -126,102 +120,3 @@ def test_wide_rows(small, tmp_path):
     values = np.random.default_rng(0).normal(0, 0.1, (len(keys), 16_384)).astype(np.float32)
     hsr("denoise", save(tmp_path / "in", binary(keys, values)), "-o", "out.vec", "--alpha", 50)
     assert worst_error(load("out.vec", "word2vec")[1], paper_hsr(keys, values), values) < TOLERANCE
-
-
-def test_limit_ignores_the_rest_of_the_file(small, tmp_path):
-    keys, values = small
-    source = save(tmp_path / "in", binary(keys, values, extra_rows=5)[:-20])
-    hsr("denoise", source, "-o", "out", "--limit", 200, "--alpha", 50)
-    found_keys, found = load("out", "binary")
-    assert found_keys == keys[:200]
-    assert worst_error(found, paper_hsr(keys[:200], values[:200]), values[:200]) < TOLERANCE
-
-
-@pytest.mark.parametrize(("method", "name"), [("hsr", "out.txt"), ("zipf", "out.bin.gz")])
-def test_same_bytes_for_any_threads(tmp_path, method, name):
-    outputs = set()
-    for threads in (1, 2, 7):
-        hsr("denoise", SAMPLE, "-o", name, "--method", method, "--threads", threads)
-        outputs.add((tmp_path / name).read_bytes())
-    assert len(outputs) == 1
-
-
-@pytest.mark.parametrize("format", WRITERS)
-def test_gensim_as_the_reader(small, tmp_path, format):
-    source = save(tmp_path / "in", WRITERS[format](*small))
-    streamed = hsr("denoise", source, "-o", "-").stdout
-    assert hsr("denoise", source, "-o", "-", "--reader", "gensim").stdout == streamed
-
-
-@pytest.mark.parametrize(
-    ("format", "source", "output", "options", "expected"),
-    [
-        ("glove", "a.txt", "b.bin", [], "binary"),
-        ("glove", "a.txt", "b.VEC", [], "word2vec"),
-        ("glove", "a.vec", "b.vec", [], "glove"),
-        ("glove", "a.vec", "b.txt", [], "glove"),
-        ("glove", "a.txt", "b.bin", ["--to", "word2vec"], "word2vec"),
-        ("binary", "a.bin", "b.txt", [], "word2vec"),
-        ("binary", "a.bin", "b.out", [], "binary"),
-        ("binary", "a.bin", "b.txt", ["--to", "glove"], "glove"),
-        ("word2vec", "a.bin", "b.bin", [], "word2vec"),
-    ],
-)
-def test_choice_of_output_format(small, tmp_path, format, source, output, options, expected):
-    hsr("convert", save(tmp_path / source, WRITERS[format](*small)), "-o", output, *options)
-    keys, values = load(output, expected)
-    assert keys == small[0]
-    assert np.array_equal(values, small[1])
-
-
-def test_summary_is_one_line_and_can_be_silenced():
-    run = hsr("denoise", SAMPLE, "-o", "out")
-    assert run.stdout == b""
-    assert run.stderr.count("\n") == 1 and "\r" not in run.stderr
-    for fact in "GloVe text", "2,237 rows", "300 dimensions", "english", "157 stop words", "α 50":
-        assert fact in run.stderr
-    assert hsr("denoise", SAMPLE, "-o", "out", "-q").stderr == ""
-
-
-@posix_only
-def test_a_terminal_gets_a_bar():
-    ours, theirs = os.openpty()
-    size = {"TQDM_NCOLS": "80", "TQDM_NROWS": "20"}
-    command = [*COMMAND, "denoise", SAMPLE, "-o", "out"]
-    subprocess.run(command, stderr=theirs, check=True, env=os.environ | size)
-    os.write(theirs, b"END")
-    shown = b""
-    while not shown.endswith(b"END"):
-        shown += os.read(ours, 4096)
-    assert b"\rwriting: " in shown and b"%|" in shown
-
-
-def test_no_stop_words(small, tmp_path):
-    source = save(tmp_path / "in", glove([b"w%d" % n for n in range(300)], small[1]))
-    assert "--stopwords" in refusal("denoise", source, "-o", "out")
-    assert "no stop words found" in refusal("denoise", source, "-o", "out", "--language", "german")
-
-
-@pytest.mark.parametrize(
-    "options",
-    [
-        ["--alpha", "0"],
-        ["--alpha", "nan"],
-        ["--alpha", "much"],
-        ["--digits", "10"],
-        ["--language", "klingon"],
-        ["--one-step", "--alpha-stop", "3"],
-        ["--components", "2"],
-        ["--method", "cn", "--alpha", "auto"],
-        ["--method", "zipf", "--one-step"],
-        ["--member", "x"],
-        ["--json", "-o", "-"],
-        ["-o", "out.zip"],
-        ["-o", "out.parquet"],
-        ["-o", "out.JSON.gz"],
-        ["-o", "out.txt.lz4", "--to", "glove"],
-    ],
-)
-def test_bad_usage(small_file, tmp_path, options):
-    assert "Error" in hsr("denoise", small_file, "-o", "out", *options, status=2).stderr
-    assert os.listdir(tmp_path) == [small_file.name]

@@ -10,6 +10,12 @@ from hsr_cli.methods import METHODS
 FIXTURES = ROOT / "tests" / "models"
 
 
+def test_a_result_too_large_for_float32(small, tmp_path):
+    hsr("fit", save(tmp_path / "in", glove(*small)), "-o", "model.npz", "--method", "zipf")
+    huge = save(tmp_path / "huge", "big" + " 3e38" * 16 + "\n")
+    assert "'big' is too large" in refusal("apply", "model.npz", huge, "-o", "out")
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_a_shard_gets_the_rows_of_the_whole(sample, tmp_path, method):
     options = "--method", method, "--keep", save(tmp_path / "keep", "good\n")

@@ -1,6 +1,5 @@
 import bz2
 import gzip
-import io
 import lzma
 import os
 import pickle
@@ -8,22 +7,13 @@ import signal
 import subprocess
 import sys
 import threading
-import zipfile
 from contextlib import suppress
 
 import pytest
 from backports import zstd
-from helpers import COMMAND, SAMPLE, binary, glove, hsr, posix_only, refusal, save
+from helpers import COMMAND, SAMPLE, binary, glove, hsr, posix_only, refusal, save, zipped
 
 CODECS = {"gz": gzip, "bz2": bz2, "xz": lzma, "zst": zstd}
-
-
-def zipped(members):
-    archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as writer:
-        for name, data in members.items():
-            writer.writestr(name, data)
-    return archive.getvalue()
 
 
 @pytest.fixture(scope="module")

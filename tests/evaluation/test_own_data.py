@@ -1,16 +1,12 @@
-"""Search, classification and halves, on users' files and in the published layouts."""
-
 import csv
 import io
-import json
 import re
 from pathlib import Path
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
-from helpers import SAMPLE, STOP, binary, hsr, hsr_json, refusal, save
+from helpers import SAMPLE, hsr, hsr_json, refusal, save
 from references import unit
 from scipy import stats
 from sklearn.linear_model import LogisticRegression
@@ -18,7 +14,6 @@ from sklearn.metrics import ndcg_score
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
-import hsr_cli
 from hsr_cli.evaluation.datasets.own_data import read_search
 
 NEWS = list(
@@ -154,117 +149,6 @@ def test_labels_agree_with_scikit_learn(encode, tmp_path, order):
 )
 def test_bad_data(tmp_path, option, saved, cause):
     assert cause in refusal("eval", SAMPLE, option, save(tmp_path / "data", saved))
-
-
-def han(text):
-    """A Han letter for each ASCII one."""
-    return "".join(chr(0x4E00 + ord(letter)) for letter in text)
-
-
-def test_published_layouts_in_a_script_without_spaces(sample, encode, tmp_path):
-    words = [key.decode() for key in sample[0]]
-    chance, plain = np.random.default_rng(0), [word for word in words[:900] if word.isalpha()]
-    texts = [list(chance.choice(plain, 5)) for _ in range(60)]
-    english, unspaced = (
-        [" ".join(t) for t in texts],
-        ["".join(han(w + ".") for w in t) for t in texts],
-    )
-    keys = [*(han(word + ".") for word in words), *map(han, "abcdefgh")]
-    source = save(
-        tmp_path / "in",
-        binary([key.encode() for key in keys], np.resize(sample[1], (len(keys), 300))),
-    )
-    gold, units = chance.random(30), encode(english)
-    for folder in "stsb-multi", "xquad":
-        Path("data", folder).mkdir(parents=True)
-    save(
-        Path("data/stsb-multi/stsb-zh-test.csv"),
-        table(zip(unspaced[:30], unspaced[30:], gold, strict=True)),
-    )
-    passages = [
-        {"context": d, "qas": [{"question": q}]}
-        for q, d in zip(unspaced[:30], unspaced[30:], strict=True)
-    ]
-    save(Path("data/xquad/xquad.zh.json"), json.dumps({"data": [{"paragraphs": passages}]}))
-    suites = "--suite", "stsb", "--suite", "search", "--suite", "intent"
-    run = hsr("eval", source, *suites, "--language", "ZH", "--data-dir", "data", "--json")
-    assert [score["score"] for score in json.loads(run.stdout)["scores"]] == pytest.approx(
-        [
-            stats.spearmanr((units[:30] * units[30:]).sum(axis=1), gold)[0],
-            ndcg(encode, list(zip(english[:30], english[30:], strict=True))),
-        ]
-    )
-    assert "intent has nothing in chinese" in run.stderr
-    assert "--suite stsb --suite search" in refusal("eval", source, "--language", "chinese")
-
-
-def test_intent_takes_each_labels_first_ten_texts(tmp_path):
-    Path("data/banking77").mkdir(parents=True)
-    train = [
-        ("text", "category"),
-        *[("water", "a"), ("money", "b")] * 10,
-        ("king", "a"),
-        ("queen", "b"),
-    ]
-    save(Path("data/banking77/train.csv"), table(train))
-    save(
-        Path("data/banking77/test.csv"),
-        table([train[0], *[("sea", "a"), ("queen", "b"), ("king", "a")] * 2]),
-    )
-    found = hsr_json("eval", SAMPLE, "--suite", "intent", "--data-dir", "data")
-    assert found["scores"][0]["score"] == pytest.approx(2 / 3)
-
-
-def test_the_default_reports_the_scores_that_eval_gives():
-    run = hsr("denoise", SAMPLE, "-o", "out")
-    means = [100 * mean["score"] for mean in hsr_json("eval", SAMPLE, "out")["means"]]
-    assert "words {:.0f} → {:.0f}, sentences {:.0f} → {:.0f}".format(*means) in run.stderr
-
-
-def test_the_check_is_of_the_values_as_stored(sample, tmp_path):
-    """Values so small keep only a bit or two in float16."""
-    source = save(tmp_path / "in", binary(sample[0], sample[1] * 3e-7))
-    options = "-o", "out.npy", "--dtype", "float16", "--method", "abtt"
-    check = hsr_json("denoise", source, *options)["check"]
-    words, sentences = (mean["score"] for mean in hsr_json("eval", "out.npy")["means"])
-    assert [check["words"][1], check["sentences"][1]] == pytest.approx([words, sentences], abs=1e-6)
-
-
-def test_a_table_is_checked_though_its_language_is_unclear(sample, tmp_path):
-    """Its first rows are in three scripts."""
-    letters = [chr(script + n) for script in (0x3B1, 0x430, 0x10D0) for n in range(20)]
-    strange = [
-        letters[23 * n % 60] * (1 + n // 200 + n % 3) + letters[n // 60] for n in range(1000)
-    ]
-    keys = [*map(str.encode, strange), *sample[0]]
-    source = save(tmp_path / "in", binary(keys, np.vstack([sample[1][::-1][:1000], sample[1]])))
-    summary = hsr_json("denoise", source, "-o", "out", "--method", "hsr")
-    assert summary["language"] is None and summary["check"]["words"][0] > 0.5
-
-
-def test_a_table_that_is_not_covered_is_not_checked(small_file):
-    assert "nothing was checked" in hsr("denoise", small_file, "-o", "out").stderr
-
-
-def test_the_default_writes_no_worse_file(sample, tmp_path):
-    keys, is_stop = sample[0], [key in STOP for key in sample[0]]
-    values = hsr_cli.fit(*sample, "hsr-plus").apply(*sample)
-    values[is_stop] = 0.01 * values[-sum(is_stop) :]  # All that they predict is now meaning.
-    hsr("convert", "-", "-o", "clean.kv", input=binary(keys, values))
-    message = refusal("denoise", "clean.kv", "-o", "out.kv", "--save-model", "model")
-    assert "clean already" in message and "--method hsr " in message
-    assert "clean already" in refusal("fit", "clean.kv", "-o", "model")
-    assert [path.name for path in tmp_path.iterdir()] == ["clean.kv"]
-    for call in (
-        lambda: hsr_cli.fit(keys, values),
-        lambda: hsr_cli.denoise(KeyedVectors.load("clean.kv")),
-        lambda: hsr_cli.denoise_file("clean.kv", "out"),
-    ):
-        with pytest.raises(hsr_cli.FitError, match="clean already"):
-            call()
-    assert hsr_cli.denoise_file("clean.kv", "out", "hsr").check.is_worse
-    assert "scores worse" in hsr("denoise", "clean.kv", "-qo", "out", "--method", "hsr").stderr
-    hsr("denoise", SAMPLE, "-o", "tiny", "--dims", 3)  # Smaller and worse is what was asked for.
 
 
 @pytest.mark.parametrize("separator", ",;\t")

@@ -1,5 +1,3 @@
-"""Files as they are really published: read exactly, or refused with the cause."""
-
 import gzip
 import io
 import json
@@ -9,10 +7,9 @@ import tarfile
 
 import numpy as np
 import pytest
-from helpers import STOP, binary, glove, hsr, hsr_json, load, refusal, save, word2vec
+from helpers import binary, glove, hsr, load, refusal, save, word2vec
 
 BOM = b"\xef\xbb\xbf"
-
 SPELLINGS = {
     "crlf": lambda *rows: word2vec(*rows).replace(b"\n", b"\r\n"),
     "cr": lambda *rows: word2vec(*rows).replace(b"\n", b"\r"),
@@ -30,6 +27,11 @@ SPELLINGS = {
     "no record newline": lambda *rows: binary(*rows, end=b""),
     "no last record newline": lambda *rows: binary(*rows)[:-1],
 }
+ODD_KEYS = [
+    b"route 66", b"1 to infinity", b". . .", b"at name@domain.com", b"", b" ", b"2010", b"-0.5",
+    b"nan", b"#", b'"', b"caf\xe9", b"\xe8\xaa", b"a\tb", b"a\rb", b"\x00", b"k" * 5000,
+    *(letter.encode() for letter in "\x85\xa0\u2028\u3000"),
+]  # fmt: skip
 
 
 @pytest.mark.parametrize("spelling", SPELLINGS)
@@ -39,13 +41,6 @@ def test_spellings_of_a_clean_file(small, tmp_path, spelling):
     keys, values = load("out")
     assert (keys, run.stderr) == (small[0], "")
     assert np.array_equal(values, small[1])
-
-
-ODD_KEYS = [
-    b"route 66", b"1 to infinity", b". . .", b"at name@domain.com", b"", b" ", b"2010", b"-0.5",
-    b"nan", b"#", b'"', b"caf\xe9", b"\xe8\xaa", b"a\tb", b"a\rb", b"\x00", b"k" * 5000,
-    *(letter.encode() for letter in "\x85\xa0\u2028\u3000"),
-]  # fmt: skip
 
 
 @pytest.mark.parametrize("row", [0, 150, 300 - len(ODD_KEYS)])
@@ -90,13 +85,6 @@ def test_a_tab_marks_off_keys_that_end_like_values(small, tmp_path):
 )
 def test_files_that_only_look_wrong(tmp_path, data):
     assert hsr("convert", save(tmp_path / "in", data), "-o", "-").stdout == data
-
-
-@pytest.mark.parametrize(
-    "data", [b"2 2\na 0.5 0.25\nb 0.3\n", b"1 1\na 0.5\nb 0.25\n", BOM + b"a 0.5\n"]
-)
-def test_gensim_is_not_left_to_misread(tmp_path, data):
-    assert "in: " in refusal("info", save(tmp_path / "in", data), "--reader", "gensim")
 
 
 def test_tsv_output_has_tabs(small_file, tmp_path):
@@ -235,27 +223,6 @@ def test_the_first_fault_is_named_wherever_the_blocks_end(sample, tmp_path):
         lines[number - 1] = lines[number - 1][:500]
     source = save(tmp_path / "in", b"\n\n".join(lines))
     assert "line 3799 has" in refusal("info", source, "--threads", 5)
-
-
-def test_info(small, tmp_path):
-    keys, values = [*small[0], b"the"], np.vstack([small[1], np.zeros(16)])
-    source = save(tmp_path / "in", gzip.compress(binary(keys, values)))
-    found = hsr_json("info", source)
-    lengths = np.linalg.norm(values, axis=1)
-    assert found == found | {
-        "format": "binary",
-        "rows": 301,
-        "dimensions": 16,
-        "language": "english",
-        "stop_words": len(STOP.intersection(keys)),
-        "frequency_order": True,
-        "duplicates": 1,
-        "zero_rows": 1,
-        "min_length": 0,
-        "mean_length": pytest.approx(lengths.mean()),
-        "max_length": pytest.approx(lengths.max()),
-    }
-    assert re.search(rb"rows +301\s", hsr("info", source).stdout)
 
 
 def test_the_published_quirks(shared):

@@ -11,8 +11,7 @@ import polars as pl
 import pytest
 import scipy.io
 import scipy.sparse
-from helpers import glove, hsr, load, refusal, save
-from test_containers import zipped
+from helpers import glove, hsr, load, refusal, save, zipped
 
 ROWS = np.random.default_rng(0).normal(size=(20, 8))
 MANY_WORDS = [f"word{n}" for n in range(20_000)]

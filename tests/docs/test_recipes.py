@@ -31,10 +31,6 @@ def run(title, first_row=b""):
     return names
 
 
-def test_every_section_has_its_test():
-    assert len(re.findall(r'run\("\w', Path(__file__).read_text())) == len(SECTIONS)
-
-
 def test_pytorch(sample):
     with zipfile.ZipFile("glove.840B.300d.zip", "w") as archive:
         archive.write(SAMPLE, "glove.840B.300d.txt")

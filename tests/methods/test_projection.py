@@ -1,0 +1,44 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import binary, hsr, load, save, worst_error
+
+import hsr_cli
+from hsr_cli.methods import METHODS
+
+
+def projection(denoised, dims):
+    """As docs/methods.md gives it, up to each column's sign."""
+    weights = (np.arange(1, len(denoised) + 1) + 2.7) ** -0.25
+    _, singular, right = np.linalg.svd(np.sqrt(weights)[:, None] * denoised, full_matrices=False)
+    return (right.T * (singular**2 / np.mean(singular**2)) ** -0.25)[:, :dims]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_dims_projects_after_any_method(sample, tmp_path, method):
+    keys, values = [*sample[0], b"<pad>"], np.vstack([sample[1][:, :40], np.zeros(40)])
+    source, kept = save(tmp_path / "in", binary(keys, values)), keys.index(b"good")
+    hsr("denoise", source, "-o", "whole", "--method", method)
+    options = "--method", method, "--dims", 6, "--keep", save(tmp_path / "keep", "good")
+    hsr("denoise", source, "-o", "out", *options, "--save-model", "model")
+    whole, found = load("whole", "binary")[1].astype(np.float64), load("out", "binary")[1]
+    matrix = projection(whole, 6)
+    whole[kept] = values[kept]
+    assert np.allclose(np.abs(found), np.abs(whole @ matrix), atol=2e-3)
+    assert not found[-1].any()
+    assert hsr("apply", "model", source, "-o", "-").stdout == Path("out").read_bytes()
+
+
+def test_dims_in_the_api_and_without_any_order(sample):
+    keys, values = [b"%d" % n for n in range(2237)], sample[1]
+    first = hsr_cli.fit(keys, values, "abtt", dims=20)
+    assert (first.dimensions, first.output_dimensions) == (300, 20)
+    second = hsr_cli.fit(keys[::-1], values[::-1], "abtt", dims=5)
+    assert worst_error(first.apply(keys, values)[:, :5], second.apply(keys, values)) < 1e-3
+
+
+def test_more_dims_than_there_are(small_file):
+    assert (
+        "more than the 16" in hsr("denoise", small_file, "-o", "out", "--dims", 17, status=2).stderr
+    )
