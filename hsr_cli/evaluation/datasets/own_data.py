@@ -26,10 +26,10 @@ _LABEL = "label", "category", "class", "intent", "topic"
 
 def read_search(path: str, wanted: Sequence[str] | None) -> Search:
     rows, _ = _two_columns(path, wanted, "QUERY,DOCUMENT", _QUERY, _DOCUMENT)
-    answers: dict[str, list[str]] = {}
+    answers: dict[str, dict[str, float]] = {}
     for query, document in rows:
         if query and document:
-            answers.setdefault(query, []).append(document)
+            answers.setdefault(query, {})[document] = 1
     documents = [document for _, document in rows if document]  # Some may answer no query.
     if not answers:
         raise InputError(f"{path}: no row has both a query and a document.")

@@ -89,7 +89,9 @@ def xquad(paths: Sequence[Path], cased: bool) -> Search:
     passages = [
         each for article in json.loads(_text(paths[0]))["data"] for each in article["paragraphs"]
     ]
-    queries = [(asked["question"], [each["context"]]) for each in passages for asked in each["qas"]]
+    queries = [
+        (asked["question"], {each["context"]: 1.0}) for each in passages for asked in each["qas"]
+    ]
     return Search.of(queries, (each["context"] for each in passages))
 
 

@@ -1,6 +1,6 @@
 """Queries that rank all documents by the cosine."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -20,7 +20,7 @@ _GAINS = np.r_[1 / np.log2(np.arange(2, _TOP + 2)), 0]  # by rank, and 0 for any
 @dataclass
 class Search:
     texts: Texts  # the queries, then the documents
-    answers: list[list[int]]  # for each query, its documents' numbers
+    answers: list[dict[int, float]]  # for each query, its documents' numbers and their grades
     note: str | None
     metric: str = "ndcg@10"
     has_keyword_baseline: bool = True
@@ -28,26 +28,26 @@ class Search:
     @classmethod
     def of(
         cls,
-        queries: Sequence[tuple[str, list[str]]],
+        queries: Sequence[tuple[str, Mapping[str, float]]],
         documents: Iterable[str],
         note: str | None = None,
     ) -> "Search":
-        """Equal documents count once."""
+        """Each query comes with its answers and their grades. Equal documents count once."""
         number = {document: n for n, document in enumerate(dict.fromkeys(documents))}
         if len(queries) > _MOST_QUERIES:
             sampled = f"a sample of {_MOST_QUERIES:,} of the {len(queries):,} queries"
             note = "; ".join(filter(None, [sampled, note]))
             rows = np.random.default_rng(0).choice(len(queries), _MOST_QUERIES, replace=False)
             queries = [queries[row] for row in np.sort(rows)]
-        answers = [sorted({number[answer] for answer in answers}) for _, answers in queries]
+        answers = [{number[text]: grade for text, grade in each.items()} for _, each in queries]
         return cls(Texts([*(query for query, _ in queries), *number], PROSE), answers, note)
 
     @classmethod
     def of_halves(cls, documents: Iterable[str]) -> "Search | None":
         """The first half of each document looks for its second half."""
         halves = [_halves(document) for document in dict.fromkeys(map(str.strip, documents))]
-        queries = [(first, [second]) for first, second in halves if first]
-        return cls.of(queries, (answers[0] for _, answers in queries)) if queries else None
+        queries = [(first, {second: 1.0}) for first, second in halves if first]
+        return cls.of(queries, (second for first, second in halves if first)) if queries else None
 
     @property
     def queries(self) -> list[str]:
@@ -63,9 +63,11 @@ class Search:
         scores, picks = np.empty((count, 3)), np.empty(count, np.int64)
         rows = chain.from_iterable(cosines_in_parts(units[:count], units[count:]))
         for query, (cosines, answers) in enumerate(zip(rows, self.answers, strict=True)):
-            best = np.sort(cosines[answers])[::-1][:_TOP]
-            ranks = np.array([np.count_nonzero(cosines >= cosine) for cosine in best])
-            gain = _GAINS[np.minimum(ranks - 1, _TOP)].sum() / _GAINS[: len(best)].sum()
+            found, grades = cosines[list(answers)], np.array(list(answers.values()))
+            best = np.argsort(-found)[:_TOP]
+            ranks = np.array([np.count_nonzero(cosines >= cosine) for cosine in found[best]])
+            ideal = np.sort(grades)[::-1][:_TOP] @ _GAINS[: len(best)]
+            gain = grades[best] @ _GAINS[np.minimum(ranks - 1, _TOP)] / ideal
             scores[query] = (
                 gain,
                 (ranks == 1).sum() / len(answers),
