@@ -10,7 +10,7 @@ import click
 from hsr_cli.cli import display, parameters, scoring
 from hsr_cli.cli.parameters import pick
 from hsr_cli.errors import OptionError
-from hsr_cli.methods import METHODS
+from hsr_cli.methods import DENOISING_METHODS, METHODS
 from hsr_cli.options import DEFAULT_DIGITS, FitOptions, ReadOptions, WriteOptions, flag
 from hsr_cli.runtime.system import command_line
 
@@ -62,7 +62,7 @@ def compare(
     display.refuse_standard_output("compare", report, save_model, given["output"])
     if not given["output"] and any(given[name] for name in ("to", "dtype", "vocab")):
         raise OptionError("--to, --dtype and --vocab need -o.")
-    named = list(dict.fromkeys(methods or METHODS))
+    named = list(dict.fromkeys(methods or (METHODS if sizes else DENOISING_METHODS)))
     candidates = Candidates(named, sorted(set(sizes), reverse=True), pick(FitOptions, given))
     files = WantedFiles(given["output"], pick(WriteOptions, given), save_model, report)
     read = pick(ReadOptions, given)

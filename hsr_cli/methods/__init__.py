@@ -75,14 +75,22 @@ METHODS = {
         ("weighted_moments",),
         _RANKING,
     ),
+    "none": Method("unchanged", "no denoising; with --dims, shrinks a table that is clean", ()),
 }
 DEFAULT_METHOD = "hsr"
+NO_DENOISING = "none"
+DENOISING_METHODS = [name for name in METHODS if name != NO_DENOISING]
 
 
 def check_options(methods: Sequence[str], options: FitOptions) -> None:
     """Each option that is given must apply to one of the methods."""
     for method in methods:
         check_choice("method", method, METHODS)
+    if NO_DENOISING in methods and not options.dims:
+        raise OptionError(
+            "--method none changes nothing by itself. Add --dims N for fewer dimensions, or use "
+            "hsr convert for another format or --dtype."
+        )
     for option in options.given():
         if not any(METHODS[method].takes(option, bool(options.dims)) for method in methods):
             users = ", ".join(name for name, other in METHODS.items() if other.takes(option))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hsr_cli.errors import FitError, OptionError
-from hsr_cli.methods import METHODS, Need
+from hsr_cli.methods import DENOISING_METHODS, METHODS, Need
 from hsr_cli.methods.projection import MAX_PROJECTED_DIMS
 from hsr_cli.options import FitOptions
 from hsr_cli.pipeline.reader import Reader
@@ -43,7 +43,8 @@ def plan_method(reader: Reader, method: str, options: FitOptions) -> Plan:
     """A refusal names the methods that would run."""
     plan = plan_methods(reader, [method], options)
     if why := plan.ruled_out.get(method):
-        others = [name for name in METHODS if not _obstacle(name, reader.source.dims, plan.words)]
+        dims = reader.source.dims
+        others = [name for name in DENOISING_METHODS if not _obstacle(name, dims, plan.words)]
         raise FitError(f"{why} These methods would run: {', '.join(others)}." if others else why)
     return plan
 

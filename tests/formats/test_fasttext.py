@@ -16,7 +16,7 @@ from helpers import hsr, hsr_json, load, parse, refusal, save, worst_error
 from references import unit, zipfian_whitening
 
 import hsr_cli
-from hsr_cli.methods import METHODS
+from hsr_cli.methods import DENOISING_METHODS
 
 UNSEEN = [
     "governmental",
@@ -81,7 +81,10 @@ def test_the_words_are_those_of_the_vec_file(model, words):
 
 @pytest.mark.parametrize(
     ("method", "dims"),
-    [*((m, []) for m in METHODS), ("hsr", ["--dims", 12]), ("hsr-plus", ["--dims", 12])],
+    [
+        *((m, []) for m in DENOISING_METHODS),
+        *((m, ["--dims", 12]) for m in ("hsr", "hsr-plus", "none")),
+    ],
 )
 def test_every_word_gets_the_methods_vector(model, words, tmp_path, method, dims):
     options = "--method", method, *dims, "--keep", save(tmp_path / "keep", "police")

@@ -8,7 +8,7 @@ from helpers import LISTS, STOP, binary, hsr, hsr_json, load, refusal, save, wor
 from references import paper_hsr, paper_residual, unit
 
 import hsr_cli
-from hsr_cli.methods import METHODS
+from hsr_cli.methods import DENOISING_METHODS
 
 
 def denoised(tmp_path, keys, values, *options):
@@ -98,7 +98,7 @@ def test_a_list_that_finds_a_few_words_by_chance_is_refused(sample, tmp_path, or
     assert "3 german stop words" in refusal("denoise", source, "-o", "out", "--language", "de")
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", DENOISING_METHODS)
 def test_english_in_any_order(sample, tmp_path, method):
     keys, values = sample[0], sample[1][:, :64]
     orders = np.argsort(keys), np.random.default_rng(0).permutation(len(keys))

@@ -6,7 +6,7 @@ from helpers import SAMPLE, STOP, binary, glove, hsr, hsr_json, load, refusal, s
 from sklearn.neural_network import MLPRegressor
 
 import hsr_cli
-from hsr_cli.methods import METHODS
+from hsr_cli.methods import DENOISING_METHODS
 
 FORMULAS = {
     "abtt": lambda keys, values: references.abtt(values, 3),
@@ -118,7 +118,7 @@ def test_hsr_plus_beats_hsr_on_the_sample():
     assert original < plain < plus
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", DENOISING_METHODS)
 def test_fewer_words_than_dimensions_and_dead_dimensions(sample, tmp_path, method):
     keys, values = sample[0][:200], sample[1][:200].copy()
     values[:, 5], values[:, 6], values[50] = 0, values[:, 7], 0

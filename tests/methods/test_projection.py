@@ -2,10 +2,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import binary, hsr, load, save, worst_error
+from helpers import SAMPLE, binary, hsr, hsr_json, load, save, worst_error
 
 import hsr_cli
-from hsr_cli.methods import METHODS
+from hsr_cli.methods import DENOISING_METHODS
 
 
 def projection(denoised, dims):
@@ -15,7 +15,7 @@ def projection(denoised, dims):
     return (right.T * (singular**2 / np.mean(singular**2)) ** -0.25)[:, :dims]
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", DENOISING_METHODS)
 def test_dims_projects_after_any_method(sample, tmp_path, method):
     keys, values = [*sample[0], b"<pad>"], np.vstack([sample[1][:, :40], np.zeros(40)])
     source, kept = save(tmp_path / "in", binary(keys, values)), keys.index(b"good")
@@ -42,3 +42,15 @@ def test_more_dims_than_there_are(small_file):
     assert (
         "more than the 16" in hsr("denoise", small_file, "-o", "out", "--dims", 17, status=2).stderr
     )
+
+
+@pytest.mark.parametrize("command", ["denoise", "fit", "compare"])
+def test_no_denoising_needs_dims(small_file, command):
+    message = hsr(command, small_file, "-o", "out", "--method", "none", status=2).stderr
+    assert "--dims" in message and "hsr convert" in message
+
+
+def test_no_denoising_is_compared_only_at_a_size():
+    for sizes, is_listed in ([], False), (["--dims", 8], True):
+        scores = hsr_json("compare", SAMPLE, "--suite", "quick", *sizes)["scores"]
+        assert ("none" in {score["method"] for score in scores}) == is_listed

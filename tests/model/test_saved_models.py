@@ -5,7 +5,7 @@ import pytest
 from helpers import ROOT, SAMPLE, binary, glove, hsr, hsr_json, load, refusal, save, worst_error
 
 import hsr_cli
-from hsr_cli.methods import METHODS
+from hsr_cli.methods import DENOISING_METHODS
 
 FIXTURES = ROOT / "tests" / "models"
 
@@ -16,7 +16,7 @@ def test_a_result_too_large_for_float32(small, tmp_path):
     assert "'big' is too large" in refusal("apply", "model.npz", huge, "-o", "out")
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", DENOISING_METHODS)
 def test_a_shard_gets_the_rows_of_the_whole(sample, tmp_path, method):
     options = "--method", method, "--keep", save(tmp_path / "keep", "good\n")
     hsr("denoise", SAMPLE, "-o", "whole", "--save-model", "saved.npz", *options)
