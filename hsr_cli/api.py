@@ -148,7 +148,7 @@ def denoise_file(
 
     paths = os.fspath(source), os.fspath(output)
     read = ReadOptions(limit, member, threads=threads, keys=_path(keys))
-    write = WriteOptions(to, digits, dtype, vocab)
+    write = WriteOptions(to, digits, dtype, vocab, options.get("language"))
     try:
         with one_blas_thread():
             return job.denoise_file(

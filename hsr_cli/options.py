@@ -38,6 +38,7 @@ class WriteOptions:
     digits: int = DEFAULT_DIGITS
     dtype: str | None = None
     vocab: Words | Mapping[str, int] | None = None
+    language: str | None = None  # for the tokenizer of a new static model
 
     def files(self) -> list[str]:
         return _paths(self.vocab)

@@ -10,6 +10,7 @@ from hsr_cli.options import EXACT_DIGITS, ReadOptions, WriteOptions
 @click.command()
 @parameters.source
 @parameters.writing(EXACT_DIGITS)
+@parameters.language
 @parameters.reading
 @parameters.as_json
 def convert(**given: Any) -> None:

@@ -119,11 +119,14 @@ save_model = click.option(
     "--save-model", type=PATH, metavar="MODEL.npz", help="Also save the fit for hsr apply."
 )
 
+key_spelling = _together(
+    click.option("--key-prefix", metavar="TEXT", help="What keys start with, such as /c/en/."),
+    click.option("--key-tags", metavar="TAGS", help="What keys end in, such as NOUN,VERB,DET."),
+)
 stop_words = _together(
     language,
     click.option("--stopwords", type=PATH, metavar="FILE", help="Your own stop words."),
-    click.option("--key-prefix", metavar="TEXT", help="What keys start with, such as /c/en/."),
-    click.option("--key-tags", metavar="TAGS", help="What keys end in, such as NOUN,VERB,DET."),
+    key_spelling,
 )
 
 tuning = _together(

@@ -24,6 +24,7 @@ class Target:
     is_count_sure: bool  # and not only a header's
     place: Output | OutputFolder
     digits: int
+    language: str | None  # if it is named, or a model records it
     outputs: Outputs  # for side files
     each_part: EachPart  # for other matrices than that of the words
 

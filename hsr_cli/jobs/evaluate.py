@@ -16,17 +16,19 @@ from hsr_cli.runtime.workers import computing
 def evaluate_files(
     paths: Sequence[str],
     tasks: TaskSource,
-    language: str | None,
+    words: FitOptions,
     read: ReadOptions,
     progress: Progress | None,
 ) -> Results:
     """The tasks are in the first file's language, unless one is named."""
-    language = bundled.language_named(language)
+    language = bundled.language_named(words.language)
     evaluator, columns = None, []
     for path in paths:
         with reading(path, read, progress) as reader:
             source = reader.source
-            first = read_first_words(reader, FitOptions())
+            first = read_first_words(reader, words, is_one_of_several=len(paths) > 1)
+            if first.advice:
+                tasks.warn(f"{source.name}: its {first.advice}")
             if evaluator is None:
                 if language is None and tasks.needs_language:
                     language = read_language(reader, first, FitOptions()).name

@@ -1,7 +1,7 @@
 """Decide a table's language from its signs, or confirm the one that the user named."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 from hsr_cli.errors import FitError, counted
 from hsr_cli.lexicon import bundled
@@ -13,6 +13,7 @@ from hsr_cli.lexicon.language_signs import (
     language_of_first_words,
     stop_words_among,
 )
+from hsr_cli.lexicon.spelling import DOTLESS_I_LANGUAGES, Spelling
 
 # Takes a pass over the table, so it is called only where the first words leave a doubt.
 TakeCensus = Callable[[], WordCensus]
@@ -51,6 +52,14 @@ def confirm_language(name: str, first: FirstWords, take_census: TakeCensus) -> L
     if found not in (None, name):
         raise FitError(f"its keys are {found}, not {name}. Use --language {found}.")
     return Language(name, is_found=found == name)
+
+
+def spelled_in(named: str | None, spelling: Spelling, first_words: Sequence[str]) -> Spelling:
+    """With the letter case of the language that is named, or else that the first words show."""
+    language = bundled.language_named(named)
+    if language is None and any("ı" in word or "İ" in word for word in first_words):
+        language = language_of_first_words(first_words)
+    return replace(spelling, has_dotless_i=True) if language in DOTLESS_I_LANGUAGES else spelling
 
 
 def wrong_language(name: str, stop_words: int, place: str) -> FitError:

@@ -18,6 +18,12 @@ _UNPRINTABLE = [*range(33), *range(127, 161), 173]
 _LETTER_OF_BYTE = {byte: 256 + place for place, byte in enumerate(_UNPRINTABLE)}
 _BYTE_OF_LETTER = {letter: byte for byte, letter in _LETTER_OF_BYTE.items()}
 
+DOTLESS_I_LANGUAGES = ("turkish", "azerbaijani")  # İ is the capital of i, and I that of ı.
+
+
+def lowered(text: str, has_dotless_i: bool) -> str:
+    return (text.replace("İ", "i").replace("I", "ı") if has_dotless_i else text).lower()
+
 
 @dataclass(frozen=True)
 class Spelling:
@@ -25,6 +31,7 @@ class Spelling:
     tags: tuple[str, ...] = ("",)
     capitals: bool = False
     is_byte_level: bool = False  # each byte is spelled as one printable letter, as GPT-2 began
+    has_dotless_i: bool = False
 
     @classmethod
     def of(cls, first_keys: Sequence[str], prefix: str | None, tags: str | None) -> "Spelling":
@@ -35,6 +42,12 @@ class Spelling:
         capitals = sum(map(str.isupper, words)) > 9 * sum(word != word.upper() for word in words)
         found = cls(bare.prefix, bare.tags, capitals)
         return BARE if found == BARE else found
+
+    def lower(self, word: str) -> str:
+        return lowered(word, self.has_dotless_i)
+
+    def upper(self, word: str) -> str:
+        return (_dotted(word) if self.has_dotless_i else word).upper()
 
     def words(self, keys: Iterable[str]) -> list[str]:
         """The words of those keys that have the prefix and a tag."""
@@ -54,22 +67,28 @@ class Spelling:
     def keys(self, words: Sequence[str]) -> list[bytes]:
         """A key for each word and tag, in the words' order."""
         if self.capitals:
-            words = [word.upper() for word in words]
+            words = [self.upper(word) for word in words]
         elif _is_capitalised(words):
-            words = [word.lower() for word in words]
+            words = [self.lower(word) for word in words]
         return self.dressed(words)
 
     def keys_as_text(self, word: str) -> list[str]:
         """The keys that one word of a text may have. Punctuation often has no prefix."""
         if self is BARE:
             return [word]
-        word = word.upper() if self.capitals else word
+        word = self.upper(word) if self.capitals else word
         return [self.prefix + word + tag for tag in self.tags] + [word] * (not word.isalnum())
+
+    def keys_in_any_case(self, token: str) -> list[str]:
+        """The keys that a token may have, the best first: as written, lowered, capitalised."""
+        lower = self.lower(token)
+        forms = dict.fromkeys([token, lower, self.upper(lower[:1]) + lower[1:]])
+        return [key for form in forms for key in self.keys_as_text(form)]
 
     def exact_keys(self, words: Sequence[str]) -> list[bytes]:
         """As `keys`, in any normal form, and "i" for a list's "I": most tables are lower-cased."""
         words = _in_normal_forms(words)
-        return self.keys(words) + self.keys([word.lower() for word in words])
+        return self.keys(words) + self.keys([self.lower(word) for word in words])
 
     def any_case_keys(self, words: Iterable[str]) -> list[bytes]:
         """Enough spellings that ignoring ASCII case finds Über for über, and İçin for için."""
@@ -109,6 +128,18 @@ def _dotted(word: str) -> str:
 def _is_capitalised(words: Sequence[str]) -> bool:
     """A list typed as THE or The. Tagged keys such as the_DET are left alone."""
     return not any(word[:1].islower() or _PREFIX.match(word) for word in words)
+
+
+def affixes_in_use(
+    first_keys: Sequence[str], prefix: str | None, tags: str | None
+) -> tuple[str | None, str | None]:
+    """Those that this table has. One that starts with other prefixes may have this one later."""
+    if not advice_on_keys(first_keys):
+        if prefix and not any(Spelling(prefix).words(first_keys)):
+            prefix = None
+        if tags and not any(Spelling.of(first_keys, "", tags).words(first_keys)):
+            tags = None
+    return prefix, tags
 
 
 def advice_on_keys(first_keys: Sequence[str]) -> str | None:

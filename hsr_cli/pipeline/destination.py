@@ -13,6 +13,7 @@ from hsr_cli.io.compression import suffix_of
 from hsr_cli.io.folder import OutputFolder
 from hsr_cli.io.output import Output
 from hsr_cli.io.outputs import Outputs
+from hsr_cli.lexicon.bundled import language_named
 from hsr_cli.lexicon.key_lists import read_vocab
 from hsr_cli.options import WriteOptions, check_choice
 from hsr_cli.pipeline.reader import FileReader
@@ -34,6 +35,7 @@ class Destination:
     format: Format
     dtype: str
     digits: int
+    language: str | None
     vocab: Mapping[int, bytes] | None  # the word of each row
     outputs: Outputs
 
@@ -49,6 +51,7 @@ class OpenedOutput:
     def __init__(self, outputs: Outputs, input: str, path: str, options: WriteOptions) -> None:
         self._outputs = outputs
         self._options = options
+        self._language = language_named(options.language)
         self._named = _formats_named(input, path, options.to)
         self._suffix = None if options.to else suffix_of(path)
         is_folder = isinstance(self._named[0], FolderFormat) if self._named else find_folder(input)
@@ -72,7 +75,9 @@ class OpenedOutput:
             raise OptionError(f"{format.title} cannot hold --dtype {dtype}. These can: {able}.")
         dtype = dtype or (reader.source.dtype if is_own else "float32")
         digits = self._options.digits
-        return Destination(self._place, format, dtype, digits, self._vocab, self._outputs)
+        return Destination(
+            self._place, format, dtype, digits, self._language, self._vocab, self._outputs
+        )
 
     def _format(self, reader: FileReader) -> Format:
         source, named = reader.source, self._named

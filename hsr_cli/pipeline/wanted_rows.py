@@ -13,6 +13,7 @@ from hsr_cli.pipeline.collectors.keys import AllWords
 from hsr_cli.pipeline.collectors.rows import ListedRows
 from hsr_cli.pipeline.reader import Reader
 from hsr_cli.rows.block import Block
+from hsr_cli.rows.geometry import zero_rows
 from hsr_cli.rows.keys import Keys, key_bytes, key_text
 from hsr_cli.texts.lookup import CutTexts
 from hsr_cli.texts.table import Table
@@ -30,7 +31,10 @@ class WantedRows:
         return ListedRows(self.dims, map(key_bytes, keys), self.first_rows)
 
     def table(self, source: Embedding, collected: ListedRows) -> Table:
-        """It also has the words that the embedding can give a vector without a row."""
+        """It also has the words that the embedding can give a vector without a row.
+
+        A word whose row is zero counts as missing.
+        """
         block = collected.block()
         rows = {key_text(key): row for row, key in enumerate(collected.keys)}
         pieces = (piece for cut in self.cuts.values() for piece in cut.pieces())
@@ -40,6 +44,8 @@ class WantedRows:
             found |= {key_text(word): row for row, word in enumerate(others.words, len(rows))}
             keys = Keys.of([*collected.keys, *others.block.keys.to_list()])
             block = Block(keys, np.vstack([block.values, others.block.values]))
+        missing = set(zero_rows(block.values).tolist())
+        found = {key: row for key, row in found.items() if row not in missing}
         return Table(block, rows, {texts: cut.look_up(found) for texts, cut in self.cuts.items()})
 
 

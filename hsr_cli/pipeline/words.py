@@ -8,10 +8,10 @@ from hsr_cli.lexicon import bundled
 from hsr_cli.lexicon.first_words import FirstWords, in_frequency_order
 from hsr_cli.lexicon.frequencies import read_frequencies
 from hsr_cli.lexicon.key_lists import read_keys
-from hsr_cli.lexicon.language import Language, confirm_language, find_language
+from hsr_cli.lexicon.language import Language, confirm_language, find_language, spelled_in
 from hsr_cli.lexicon.language_signs import WordCensus, common_english
 from hsr_cli.lexicon.ranking import FIRST_ROWS
-from hsr_cli.lexicon.spelling import Spelling, advice_on_keys
+from hsr_cli.lexicon.spelling import Spelling, advice_on_keys, affixes_in_use
 from hsr_cli.lexicon.stop_words import StopWords, choose_stop_words
 from hsr_cli.lexicon.word_lists import read_words
 from hsr_cli.lexicon.word_order import WordOrder, choose_order
@@ -54,15 +54,21 @@ def learn_words(reader: Reader, options: FitOptions, *, needs_stop_words: bool) 
     return TableWords(first, language, order, stop, kept_keys)
 
 
-def read_first_words(reader: Reader, options: FitOptions) -> FirstWords:
+def read_first_words(
+    reader: Reader, options: FitOptions, *, is_one_of_several: bool = False
+) -> FirstWords:
+    """Of several files, only some may have the prefix and the tags."""
     source, prefix, tags = reader.source, options.key_prefix, options.key_tags
     first_keys = source.ranks.first_keys if source.ranks else reader.first_keys(FIRST_ROWS)
     keys = list(map(key_text, first_keys))
+    if is_one_of_several:
+        prefix, tags = affixes_in_use(keys, prefix, tags)
     if source.spelling and not (prefix or tags):
         spelling = source.spelling
     else:
         spelling = Spelling.of(keys, prefix, tags)
     words = spelling.words(keys)
+    spelling = spelled_in(options.language, spelling, words)
     are_most_frequent = source.ranks is not None or in_frequency_order(words)
     advice = None if spelling.prefix or tags else advice_on_keys(keys)
     return FirstWords(keys, spelling, words, are_most_frequent, advice)

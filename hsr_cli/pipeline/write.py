@@ -109,12 +109,14 @@ def _expected_rows(reader: Reader, destination: Destination, conversion: Convers
 def _open_writer(
     reader: FileReader, destination: Destination, conversion: Conversion, rows: int
 ) -> Writer:
+    fitted = conversion.model.settings.get("language") if conversion.model else None
     target = Target(
         conversion,
         rows,
         is_count_sure=reader.rows is not None,
         place=destination.place,
         digits=destination.digits,
+        language=destination.language or (fitted if isinstance(fitted, str) else None),
         outputs=destination.outputs,
         each_part=reader.each_part,
     )

@@ -54,7 +54,7 @@ class CutTexts:
             if texts.style.is_exact:
                 return [keys_of(token)]
             if token.isascii() or not UNSPACED.search(token):
-                return [keys_of(token) + keys_of(token.lower())]
+                return [spelling.keys_in_any_case(token)]
             return list(map(keys_of, longest_keys(token, all_words())))
 
         return cls(texts.bags, list(map(keys_of_token, texts.bags.tokens)))

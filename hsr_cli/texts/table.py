@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hsr_cli.rows.block import Block
-from hsr_cli.rows.geometry import mean_rows, unit_rows
+from hsr_cli.rows.geometry import mean_rows, unit_rows, zero_rows
 from hsr_cli.rows.types import Vectors
 from hsr_cli.texts.lookup import TextRows
 from hsr_cli.texts.texts import Texts
@@ -50,6 +50,8 @@ class Table:
     @cached_property
     def first_rows_by_upper(self) -> dict[str, list[int]]:
         found: dict[str, list[int]] = {}
+        missing = set(zero_rows(self.values[:ANALOGY_WORDS]).tolist())
         for word, row in islice(self.rows.items(), ANALOGY_WORDS):
-            found.setdefault(word.upper(), []).append(row)
+            if row not in missing:
+                found.setdefault(word.upper(), []).append(row)
         return found

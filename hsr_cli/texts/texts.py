@@ -18,7 +18,7 @@ from hsr_cli.texts.cutting import treebank, words_and_signs
 @dataclass(frozen=True)
 class Style:
     cut: Callable[[str], Sequence[str]]
-    is_exact: bool  # or else a token is looked up as written, then in lower case
+    is_exact: bool  # or else a token is looked up in any case
 
 
 WORDS = Style(lambda word: [word], is_exact=True)

@@ -25,6 +25,7 @@ from hsr_cli.formats.folders.tensors import TENSORS, header
 from hsr_cli.formats.writer import FileWriter, Target
 from hsr_cli.io.folder import files_in
 from hsr_cli.options import DTYPES
+from hsr_cli.rows.geometry import zero_rows
 from hsr_cli.rows.storage import as_int8
 from hsr_cli.rows.types import Vectors, bytes_of
 from hsr_cli.version import __version__
@@ -169,8 +170,9 @@ class WordsWriter(FileWriter):
     def finish(self, rows: int) -> None:
         from hsr_cli.formats.folders.word_tokenizer import word_tokenizer
 
-        tokenizer, token_rows = word_tokenizer(self._words)
         target, folder = self.target, self.target.folder
+        missing = set(zero_rows(self._values).tolist())
+        tokenizer, token_rows = word_tokenizer(self._words, missing, target.language)
         table = _Table(target, "", TABLE, len(token_rows) + 1)
         step = chunk_rows(target.dims)
         for start in range(0, len(token_rows), step):
@@ -187,7 +189,7 @@ class WordsWriter(FileWriter):
         ]
         folder.write_json(MODULES, modules)
         _write_card(target, None)
-        if unused := rows - len(set(token_rows)):
+        if unused := rows - len(token_rows):
             self.notes.append(f"left out: {counted(unused, 'key')} that no token can have")
 
 
