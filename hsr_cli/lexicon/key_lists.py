@@ -8,9 +8,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from hsr_cli.errors import InputError
-from hsr_cli.lexicon import sheets
 from hsr_cli.options import Words
 from hsr_cli.rows.keys import key_bytes, key_text
+from hsr_cli.sheets.lines import read_lines
 
 _MOST_UNUSED_ROWS = 1_000_000
 # A quoted word and then more, since [ and " are keys in many vocabularies.
@@ -20,7 +20,7 @@ _JSON_START = re.compile(r"""\s*[\[{]\s*(["'])(\\.|(?!\1).)*\1\s*[,:\]]""")
 def read_keys(source: Words) -> list[bytes]:
     """One a line, exactly as written, or a JSON list."""
     if isinstance(source, str | os.PathLike):
-        name, lines = os.fspath(source), sheets.read_lines(source)
+        name, lines = os.fspath(source), read_lines(source)
         source = json_list(name, lines) or texts(name, filter(None, lines))
     return list(map(key_bytes, source))
 
@@ -28,7 +28,7 @@ def read_keys(source: Words) -> list[bytes]:
 def read_vocab(source: Words | Mapping[str, int]) -> dict[int, bytes]:
     """The word of each row number. Blank lines and unused indices leave numbers out."""
     if isinstance(source, str | os.PathLike):
-        return vocab_of_lines(os.fspath(source), sheets.read_lines(source))
+        return vocab_of_lines(os.fspath(source), read_lines(source))
     return _numbered("vocab", as_mapping(source))
 
 

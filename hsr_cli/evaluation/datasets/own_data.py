@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from hsr_cli.errors import InputError, counted
-from hsr_cli.evaluation.datasets import columns
 from hsr_cli.evaluation.tasks.classification import Classification
 from hsr_cli.evaluation.tasks.search import Search
-from hsr_cli.lexicon import sheets
+from hsr_cli.sheets import columns
+from hsr_cli.sheets.lines import read_lines
+from hsr_cli.sheets.table import SEPARATORS, find_header, read_rows
 
 _QUERY = "query", "question", "queries", "questions"
 _DOCUMENT = (
@@ -53,11 +54,11 @@ def read_labels(path: str, wanted: Sequence[str] | None) -> Classification:
 
 
 def read_texts(path: str, wanted: Sequence[str] | None) -> Search:
-    documents = sheets.read_lines(path)
+    documents = read_lines(path)
     if wanted:
-        rows = sheets.read_rows(documents, 2, "\t;,|")
-        (column,), names = columns.chosen(path, rows, wanted, "TEXT")
-        documents = [row.cell(column) for row in rows[(names or 0) + 1 :]]
+        rows = read_rows(path, documents, 2, SEPARATORS)
+        (column,), names, rows = columns.chosen(path, rows, wanted, "TEXT")
+        documents = [row.cell(column) for row in (rows if names else rows[1:])]
     if (search := Search.of_halves(documents)) is None:
         raise InputError(f"{path}: no line has two words or more.")
     return search
@@ -67,24 +68,26 @@ def _two_columns(
     path: str, wanted: Sequence[str] | None, roles: str, *usual_names: Sequence[str]
 ) -> tuple[list[tuple[str, str]], bool]:
     """The cells below the header, and whether names told which column is which."""
-    rows = sheets.read_rows(sheets.read_lines(path), 2, "\t;,|")
-    found, header = columns.chosen(path, rows, wanted, roles) if wanted else (None, None)
-    for place, row in enumerate(rows[: columns.ROWS_ABOVE_NAMES] if header is None else []):
-        named = [sheets.column_named(row.cells, *names) for names in usual_names]
-        if None not in named:
-            found, header = found or [column or 0 for column in named], place
-            break
-    if header is None:  # A title has one cell.
-        header = next((n for n, row in enumerate(rows) if sum(map(bool, row.cells)) > 1), None)
-    filled = [] if header is None else [n for n, cell in enumerate(rows[header].cells) if cell]
-    if header is None or len(found or filled) != 2:
+    rows = read_rows(path, read_lines(path), 2, SEPARATORS)
+
+    def named(cells: list[str]) -> list[int | None]:
+        return [columns.column_named(cells, *names) for names in usual_names]
+
+    found, names, below = columns.chosen(path, rows, wanted, roles) if wanted else ([], [], rows)
+    if not names:
+        names, below = columns.known_header(rows, lambda cells: None not in named(cells))
+        found = found or [column for column in named(names) if column is not None]
+    if not names:
+        names, below = find_header(rows, is_data=lambda _: False)
+    filled = [n for n, cell in enumerate(names) if cell]
+    if not names or len(found or filled) != 2:
         raise columns.unclear(path, rows, "it needs a header and two columns", roles)
-    columns.refuse_wider(path, rows[header].cells, rows[header + 1 :])
+    for row in below:
+        columns.refuse_wider(path, names, row)
     first, second = found or filled
-    named = [sheets.column_named(rows[header].cells, *names) for names in usual_names]
-    if not found and (named[0] == second or named[1] == first):  # One name is enough.
+    if not found and (named(names)[0] == second or named(names)[1] == first):  # One name is enough.
         first, second = found = [second, first]
-    return [(row.cell(first), row.cell(second)) for row in rows[header + 1 :]], bool(found)
+    return [(row.cell(first), row.cell(second)) for row in below], bool(found)
 
 
 def _left_out(rows: int, lacking: str) -> str | None:

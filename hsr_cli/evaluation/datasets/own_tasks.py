@@ -3,31 +3,36 @@
 from collections.abc import Sequence
 
 from hsr_cli.errors import InputError, counted
-from hsr_cli.evaluation.datasets import columns
 from hsr_cli.evaluation.tasks.pairs import Pairs
-from hsr_cli.lexicon import sheets
+from hsr_cli.sheets import columns
+from hsr_cli.sheets.lines import read_lines
+from hsr_cli.sheets.numbers import (
+    header_above_numbers,
+    kinds_of_columns,
+    looks_like_ranks,
+    numbers_of,
+)
+from hsr_cli.sheets.table import SEPARATORS, Row, read_rows
 from hsr_cli.texts.texts import OWN_WORDS, is_sentence, paper_style
 
 _ROLES = "FIRST,SECOND,SCORE"
 
 
 def read_task(path: str, wanted: Sequence[str] | None, cased: bool) -> Pairs:
-    rows = sheets.read_rows(sheets.read_lines(path), 3)
-    found, header = (
-        columns.chosen(path, rows, wanted, _ROLES) if wanted else (_found(path, rows), None)
-    )
-    first, second, score = found
-    names, rows = (
-        sheets.split_header(rows, score)
-        if header is None
-        else (rows[header].cells, rows[header + 1 :])
-    )
-    columns.refuse_wider(path, names, rows)
+    rows = read_rows(path, read_lines(path), 3, SEPARATORS + " ")
+    names: list[str] = []
+    if wanted:
+        (first, second, score), names, rows = columns.chosen(path, rows, wanted, _ROLES)
+    else:
+        first, second, score = _found(path, rows)
+    if not names:
+        names, rows = header_above_numbers(rows, score)
     for row in rows:
+        columns.refuse_wider(path, names, row)
         if not (row.cell(first) and row.cell(second) and score < len(row.cells)):
             raise InputError(f"{path}: line {row.line} should have two texts and a score.")
     scored = [row for row in rows if row.cell(score)]
-    gold = sheets.numbers_of(path, scored, score)
+    gold = numbers_of(path, scored, score)
     pairs = [(r.cells[first], r.cells[second], g) for r, g in zip(scored, gold, strict=True)]
     if not pairs:
         raise columns.unclear(path, rows, f"column {score + 1} has no scores", _ROLES)
@@ -38,14 +43,14 @@ def read_task(path: str, wanted: Sequence[str] | None, cased: bool) -> Pairs:
     return Pairs.of(pairs, OWN_WORDS, "spearman", note)
 
 
-def _found(path: str, rows: list[sheets.Row]) -> Sequence[int]:
+def _found(path: str, rows: list[Row]) -> Sequence[int]:
     """The columns that are so named, or else the only ones that can be meant."""
-    worded, numeric = sheets.kinds_of_columns(rows)
+    worded, numeric = kinds_of_columns(rows)
     if len(worded) > 1 and numeric:
-        names, body = sheets.split_header(rows, numeric[-1])
-        pair = [sheets.column_named(names, f"word{n}", f"sentence{n}") for n in (1, 2)]
+        names, body = header_above_numbers(rows, numeric[-1])
+        pair = [columns.column_named(names, f"word{n}", f"sentence{n}") for n in (1, 2)]
         worded = worded if None in pair else [column or 0 for column in pair]
-        if (score := sheets.column_named(names, "score")) is not None:
+        if (score := columns.column_named(names, "score")) is not None:
             numeric = [score] if numeric[-1] < len(names) else []
         elif numeric[0] == 0 and _counts_rows(body):
             del numeric[0]
@@ -56,10 +61,8 @@ def _found(path: str, rows: list[sheets.Row]) -> Sequence[int]:
     return [*worded, *numeric]
 
 
-def _counts_rows(rows: list[sheets.Row]) -> bool:
+def _counts_rows(rows: list[Row]) -> bool:
     firsts = [row.cell(0) for row in rows]
     return (
-        any(firsts)
-        and all(map(str.isdecimal, firsts))
-        and sheets.looks_like_ranks([*map(float, firsts)])
+        any(firsts) and all(map(str.isdecimal, firsts)) and looks_like_ranks([*map(float, firsts)])
     )

@@ -4,15 +4,15 @@ import csv
 import re
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import islice, pairwise, takewhile
 
 from hsr_cli.errors import InputError
 from hsr_cli.formats.sample import ROWS_SAMPLED, Sample
 from hsr_cli.formats.streamed.text_rows import NUMBER
 from hsr_cli.rows.keys import key_bytes, key_text
+from hsr_cli.sheets.table import SEPARATORS, Row, find_header, find_separator, split_rows
 
-_SEPARATORS = ";\t|, "  # Semicolons and tabs come first, since their files may have decimal commas.
 _LIKE_NUMBER = re.compile(r"[-+]?\d*[.,]\d|[-+]\d")
 _LINES_SAMPLED = 3 * ROWS_SAMPLED
 _DECIMAL_COMMA = re.compile(r"\s*[-+]?\d*,\d+([eE][-+]?\d+)?\s*")
@@ -22,9 +22,9 @@ _NO_DIMENSION = re.compile(r"(?i)(\w+[ _.-])?(freq(uency)?|counts?|rank|index|id
 @dataclass(frozen=True)
 class Dialect:
     separator: str
-    dims: int = 0
-    lines_above: int = 0  # a title and the columns' names
-    names: list[str] = field(default_factory=list)  # of the key's column and then the values'
+    dims: int
+    lines_above: int  # a title and the columns' names
+    names: list[str]  # of the key's column and then the values'
     numbers_rows: bool = False  # in a column before the keys
 
     def cells(self, line: bytes) -> list[str]:
@@ -33,9 +33,7 @@ class Dialect:
             cells = self._split(line)
         except csv.Error:
             cells = self._split(self._from_r(line))
-        while len(cells) > 1 and not cells[-1].strip():
-            cells.pop()
-        return cells
+        return _trimmed(cells)
 
     def _split(self, line: bytes) -> list[str]:
         return next(csv.reader([key_text(line)], delimiter=self.separator, strict=True))
@@ -54,21 +52,16 @@ def as_number(cell: str) -> bytes:
 
 def dialect_of(sample: Sample) -> Dialect | None:
     """None for plain rows between blanks, which the text formats read."""
-    lines = (line.rstrip(b"\r") for line in sample.whole_lines)
-    numbered = list(islice((pair for pair in enumerate(lines) if pair[1].strip()), _LINES_SAMPLED))
-    readings = []
-    for separator in _SEPARATORS:
-        dialect = Dialect(separator)
-        rows = [(n, cells) for n, line in numbered if any(cells := _tried(dialect, line))]
-        if found := _measured(dialect, rows):
-            readings.append((found, [cells for n, cells in rows if n >= found.lines_above]))
-    if not readings:
+    filled = (n for n, line in enumerate(sample.whole_lines) if line.strip())
+    end = next(islice(filled, _LINES_SAMPLED, None), None)
+    lines = [key_text(line.rstrip(b"\r")) for line in sample.whole_lines[:end]]
+    separator = find_separator(sample.name, lines, _ends_in_values, SEPARATORS + " ")
+    rows = [Row(n, _trimmed(cells)) for n, cells in split_rows(sample.name, lines, separator)]
+    if (found := _measured(separator, rows)) is None:
         return None
-    # Cut at its decimal commas, a row would end in one number.
-    found, data = max(readings, key=lambda reading: reading[0].dims)
-    separator = found.separator
-    are_quoted = all(line[:1] == b'"' for n, line in numbered if n >= found.lines_above)
-    are_quoted |= any(line.startswith(b'""""' + separator.encode()) for _, line in numbered)
+    data = [row.cells for row in rows if row.line > found.lines_above]
+    are_quoted = all(line[0] == '"' for line in lines[found.lines_above :] if line.strip())
+    are_quoted |= any(line.startswith('""""' + separator) for line in lines)
     if separator in " \t" and not (found.names or are_quoted):
         values = (cell for cells in data for cell in cells[1:][-found.dims :])
         if not any("," in cell and _DECIMAL_COMMA.fullmatch(cell) for cell in values):
@@ -82,11 +75,16 @@ def dialect_of(sample: Sample) -> Dialect | None:
     return _with_key_column(sample.name, found, data)
 
 
-def _tried(dialect: Dialect, line: bytes) -> list[str]:
-    try:
-        return dialect.cells(line)
-    except csv.Error:  # A damaged row must not pass for a title.
-        return key_text(line).split(dialect.separator)
+def _trimmed(cells: list[str]) -> list[str]:
+    while len(cells) > 1 and not cells[-1].strip():
+        cells.pop()
+    return cells
+
+
+def _ends_in_values(cells: list[str]) -> bool:
+    """Cut at its decimal commas, a row would end in one number alone."""
+    last = _trimmed(cells.copy())[-3:]
+    return 0 < _values_in(last) == len(last) - 1
 
 
 def _values_in(cells: list[str]) -> int:
@@ -95,23 +93,23 @@ def _values_in(cells: list[str]) -> int:
     return len(list(takewhile(NUMBER.fullmatch, numbers)))
 
 
-def _measured(dialect: Dialect, rows: list[tuple[int, list[str]]]) -> Dialect | None:
+def _measured(separator: str, rows: list[Row]) -> Dialect | None:
     """Most rows must end in as many numbers. Above the first of those stand titles and names."""
-    counts = [_values_in(cells) for _, cells in rows]
-    commonest = Counter(filter(None, counts)).most_common(1)
-    if not commonest:
+    counts = [_values_in(row.cells) for row in rows]
+    if not any(counts):
         return None
-    dims = commonest[0][0]
-    names: list[str] = []
-    for place, (number, cells) in enumerate(rows):
-        if _are_names(cells, dims, rows[-1][1] if place + 1 < len(rows) else []) and not names:
-            names = ["", *cells][-dims - 1 :]
-        elif names or not _may_be_title(cells, dims):
-            is_table = 2 * counts[place:].count(dims) > len(counts[place:])
-            return (
-                replace(dialect, dims=dims, lines_above=number, names=names) if is_table else None
-            )
-    return None
+    dims = Counter(filter(None, counts)).most_common(1)[0][0]
+
+    def is_names(cells: list[str]) -> bool:
+        return _are_names(cells, dims, rows[-1].cells)
+
+    def is_data(cells: list[str]) -> bool:
+        return not is_names(cells) and not _may_be_title(cells, dims)
+
+    names, data = find_header(rows, is_data, is_names)
+    if not data or 2 * counts[-len(data) :].count(dims) <= len(data):
+        return None
+    return Dialect(separator, dims, data[0].line - 1, names and ["", *names][-dims - 1 :])
 
 
 def _may_be_title(cells: list[str], dims: int) -> bool:
@@ -131,7 +129,7 @@ def _are_names(cells: list[str], dims: int, below: list[str]) -> bool:
     last = [cell.strip() for cell in cells[-dims:]]
     if _count_up(last):
         is_unkeyed = len(cells) == dims or (not cells[0] and dims > 1)
-        return is_unkeyed or (dims > 2 and bool(below) and not _count_up(below[-dims:]))
+        return is_unkeyed or (dims > 2 and not _count_up(below[-dims:]))
     are_damaged = any(
         _LIKE_NUMBER.match(cell) or NUMBER.fullmatch(as_number(cell)) for cell in last
     )

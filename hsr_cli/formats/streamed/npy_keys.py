@@ -16,9 +16,10 @@ from hsr_cli.io.compression import codec_of_name
 from hsr_cli.io.content import open_content
 from hsr_cli.io.output import Output
 from hsr_cli.io.outputs import Outputs
-from hsr_cli.lexicon import key_lists, sheets
+from hsr_cli.lexicon import key_lists
 from hsr_cli.rows.keys import Keys
 from hsr_cli.runtime.limits import MAX_KEY_BYTES, MAX_LIST_BYTES
+from hsr_cli.sheets.lines import lines_of
 
 _KEY_BYTES_AT_ONCE = 1 << 16
 _HEAD_BYTES = 1 << 12
@@ -64,7 +65,7 @@ class KeyFile:
     def _read_whole(self) -> Keys:
         """As for --vocab. A row number that no word has gets an empty key."""
         data = self._stream.rewind(keeps_copy=False).read(MAX_LIST_BYTES + 1)
-        words = key_lists.vocab_of_lines(self.path, sheets.lines_of(self.path, data))
+        words = key_lists.vocab_of_lines(self.path, lines_of(self.path, data))
         keys = Keys.of([words.get(row, b"") for row in range(max(words) + 1)])
         self._refuse_long((keys.ends - keys.starts).max())
         return keys

@@ -1,0 +1,1 @@
+"""Lists, tables and documents, as people keep them."""
