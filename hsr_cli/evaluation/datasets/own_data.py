@@ -6,6 +6,7 @@ from hsr_cli.errors import InputError, counted
 from hsr_cli.evaluation.tasks.classification import Classification
 from hsr_cli.evaluation.tasks.search import Search
 from hsr_cli.sheets import columns
+from hsr_cli.sheets.documents import read_documents
 from hsr_cli.sheets.lines import read_lines
 from hsr_cli.sheets.table import SEPARATORS, find_header, read_rows
 
@@ -54,13 +55,8 @@ def read_labels(path: str, wanted: Sequence[str] | None) -> Classification:
 
 
 def read_texts(path: str, wanted: Sequence[str] | None) -> Search:
-    documents = read_lines(path)
-    if wanted:
-        rows = read_rows(path, documents, 2, SEPARATORS)
-        (column,), names, rows = columns.chosen(path, rows, wanted, "TEXT")
-        documents = [row.cell(column) for row in (rows if names else rows[1:])]
-    if (search := Search.of_halves(documents)) is None:
-        raise InputError(f"{path}: no line has two words or more.")
+    if (search := Search.of_halves(read_documents(path, wanted))) is None:
+        raise InputError(f"{path}: no document has two words or more.")
     return search
 
 
