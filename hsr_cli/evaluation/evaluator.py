@@ -1,57 +1,124 @@
-"""Score a table on a list of benchmarks."""
+"""Score tables on a list of benchmarks, and keywords beside them."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from hsr_cli.errors import InputError
+from hsr_cli.evaluation.columns import Column, Tables
 from hsr_cli.evaluation.datasets.catalogue import Benchmark
-from hsr_cli.evaluation.results import Column
-from hsr_cli.evaluation.scores import Score, score
+from hsr_cli.evaluation.means import Mean
+from hsr_cli.evaluation.scoreboard import Baseline, Means, Scoreboard, t_tests
 from hsr_cli.evaluation.suites import OWN_SUITE
+from hsr_cli.evaluation.task_score import TaskScore
 from hsr_cli.evaluation.tasks.analogies import Analogies
-from hsr_cli.evaluation.tasks.keywords import Keywords
+from hsr_cli.evaluation.tasks.classification import Classification
+from hsr_cli.evaluation.tasks.keywords import BM25, TF_IDF
+from hsr_cli.evaluation.tasks.search import Search
 from hsr_cli.evaluation.tasks.task import Task
 from hsr_cli.texts.table import ANALOGY_WORDS, Table
-from hsr_cli.texts.texts import Texts
+from hsr_cli.texts.texts import OWN_WORDS, WORDS, Texts
 
 _UNKNOWN_SHOWN = 5
+_LETTERS_SHOWN = 40
 
 
 @dataclass(frozen=True)
 class Evaluator:
     benchmarks: list[Benchmark]
+    language: str | None  # for BM25, which takes an unclear one for English
 
     @property
-    def _tasks(self) -> list[Task]:
-        return [benchmark.task for benchmark in self.benchmarks if benchmark.task]
+    def tasks(self) -> dict[int, Task]:
+        """Those whose data is there, by number."""
+        return {number: each.task for number, each in enumerate(self.benchmarks) if each.task}
 
     @property
     def texts(self) -> list[Texts]:
-        return [task.texts for task in self._tasks]
+        return [task.texts for task in self.tasks.values()]
 
     @property
     def first_rows(self) -> int:
         """How many of the file's first rows a table must start with."""
-        return ANALOGY_WORDS if any(isinstance(task, Analogies) for task in self._tasks) else 0
+        has_analogies = any(isinstance(task, Analogies) for task in self.tasks.values())
+        return ANALOGY_WORDS if has_analogies else 0
 
-    def scores(self, table: Table) -> list[Score]:
-        return [score(benchmark, table) for benchmark in self.benchmarks]
+    def for_every_task(self, table: Table) -> Tables:
+        return dict.fromkeys(self.tasks, table)
 
-    def keyword_scores(self) -> dict[int, Score]:
-        return {
-            place: score(benchmark, Keywords())
-            for place, benchmark in enumerate(self.benchmarks)
-            if benchmark.task and benchmark.task.has_keyword_baseline
-        }
+    def scores(self, tables: Tables) -> list[TaskScore]:
+        return [_score(each.task, tables.get(n)) for n, each in enumerate(self.benchmarks)]
 
-    def require_scores(self, name: str, table: Table, columns: list[Column]) -> None:
+    def require_scores(self, name: str, table: Table, columns: Sequence[Column]) -> None:
         """One task of a published suite may go unscored, as long as some other task has a score."""
-        by_task = list(zip(*(column.scores for column in columns), strict=True))
-        has_score = [any(score.value is not None for score in scores) for scores in by_task]
-        for benchmark, scores, is_scored in zip(self.benchmarks, by_task, has_score, strict=True):
-            is_needed = benchmark.suite == OWN_SUITE or not any(has_score)
-            if benchmark.task and is_needed and not is_scored:
-                message = f"{benchmark.name} cannot be scored: {scores[-1].note}."
-                unknown = table.lookups[benchmark.task.texts].unknown.most_common(_UNKNOWN_SHOWN)
-                if shown := ", ".join(repr(word[:40]) for word, _ in unknown):
+        unscored = {
+            number: task
+            for number, task in self.tasks.items()
+            if all(column.scores[number].value is None for column in columns)
+        }
+        for number, task in unscored.items():
+            benchmark = self.benchmarks[number]
+            if benchmark.suite == OWN_SUITE or len(unscored) == len(self.tasks):
+                message = f"{benchmark.name} cannot be scored: {columns[-1].scores[number].note}."
+                unknown = table.lookups[task.texts].unknown.most_common(_UNKNOWN_SHOWN)
+                if shown := ", ".join(repr(word[:_LETTERS_SHOWN]) for word, _ in unknown):
                     message += f" {name} lacks words such as {shown}."
                 raise InputError(message)
+
+    def scoreboard(self, columns: list[Column]) -> Scoreboard:
+        means = Means.of(self.benchmarks, columns)
+        baselines = [*self._bm25(columns, means), self._tf_idf()]
+        baselines = [baseline for baseline in baselines if baseline.scores]
+        tests = list(t_tests(columns, means.of_suites))
+        return Scoreboard(self.benchmarks, columns, means, baselines, tests)
+
+    def _bm25(self, columns: Sequence[Column], means: Means) -> list[Baseline]:
+        """Alone, and fused with the column that searches best."""
+        searches = {
+            number: task
+            for number, task in self.tasks.items()
+            if isinstance(task, Search) and task.has_keyword_baseline
+        }
+        if not searches:
+            return []
+        best = _best_column([means.of_tasks[number] for number in searches])
+        tables = columns[best].make_tables()
+        alone = Baseline(BM25, {})
+        fused = Baseline(BM25, {}, fused_with=best)
+        for number, search in searches.items():
+            index = search.keyword_index(self.language or "english")
+            alone.scores[number] = TaskScore.of(search.score_keywords(index))
+            if number in tables:
+                fused.scores[number] = TaskScore.of(search.score_fused(tables[number], index))
+        return [alone, fused]
+
+    def _tf_idf(self) -> Baseline:
+        scores = {}
+        for number, task in self.tasks.items():
+            if isinstance(task, Classification) and task.has_keyword_baseline:
+                items = task.score_keywords()
+                refusal = TaskScore(None, note=f"{TF_IDF}: too many words and labels, or no words")
+                scores[number] = TaskScore.of(items) if items else refusal
+        return Baseline(TF_IDF, scores)
+
+
+def _score(task: Task | None, table: Table | None) -> TaskScore:
+    if task is None:
+        return TaskScore(None, note="data missing")
+    if table is None:
+        return TaskScore(None, applies=False)
+    score = TaskScore.of(task.score_items(table))
+    if task.texts.style in (WORDS, OWN_WORDS):
+        return score
+    lookup = table.lookups[task.texts]
+    return replace(score, words=lookup.words, unknown=lookup.unknown)
+
+
+def _best_column(means: Sequence[Mean]) -> int:
+    """Of those that the verdict can name: with --dims, the original is not among them."""
+    totals: dict[int, float] = {}
+    for mean in means:
+        rivals = {contest.rival for contest in mean.contests}
+        for place, value in mean.values.items():
+            if place or place in rivals:
+                totals[place] = totals.get(place, 0) + value
+    return max(totals, key=totals.__getitem__, default=0)

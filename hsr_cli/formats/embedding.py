@@ -56,6 +56,8 @@ class Embedding:
 
     # What an output may carry over.
     own_writer: Callable[[Target], Writer] | None = None  # for an output of its own format
+    # That output's size for some dimensions and dtype, if it holds more than keys and rows.
+    own_bytes: Callable[[int, str], int] | None = None
     why_not_own_format: str | None = None
     own_suffixes: tuple[str, ...] = ()  # beside those of its format
     key_objects: Sequence[object] | None = None  # where keys need not be text

@@ -113,6 +113,7 @@ def read(sample: Sample) -> Embedding:
         attributes={"count": counts},
         stamps=sample.content.stamps,
         own_writer=partial(_Writer, words, _Parts(header, dictionary, output)),
+        own_bytes=lambda dims, _: len(dictionary) + 4 * dims * (len(matrix) + len(output)),
     )
 
 

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+import numpy as np
+
 from hsr_cli.errors import OutputError
 from hsr_cli.formats.chunk import Chunk, Collector
 from hsr_cli.formats.conversion import Conversion, Outgoing
@@ -82,6 +84,12 @@ class FileWriter(Writer):
     def __init__(self, target: Target) -> None:
         super().__init__(target.conversion)
         self.target = target
+
+    @classmethod
+    def row_bytes(cls, sample: Outgoing, dtype: str, digits: int) -> float:
+        """Of a row like these, with its key. As it stands, for binary values and one separator."""
+        rows, dims = sample.values.shape
+        return sample.keys.size() / rows + 1 + dims * np.dtype(dtype).itemsize
 
 
 class StreamWriter(FileWriter):

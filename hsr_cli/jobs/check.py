@@ -80,7 +80,7 @@ class Checker:
         denoised = denoised_table(self._source, table, model)
         tables = table, denoised.with_values(as_stored(denoised.values, dtype))
         words, sentences = (
-            [float(np.mean([task.outcome(each).score for task in tasks])) for each in tables]
+            [float(np.mean([task.score_items(each).score for task in tasks])) for each in tables]
             for tasks in self._suites
         )
         if np.isnan([words, sentences]).any():

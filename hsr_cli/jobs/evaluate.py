@@ -1,10 +1,12 @@
 """`eval`: score files side by side, reading only the rows that the tasks use."""
 
 from collections.abc import Sequence
+from functools import partial
 
+from hsr_cli.evaluation.columns import ORIGINAL, Column
 from hsr_cli.evaluation.datasets.choice import TaskSource
 from hsr_cli.evaluation.evaluator import Evaluator
-from hsr_cli.evaluation.results import ORIGINAL, Column, Results
+from hsr_cli.evaluation.scoreboard import Scoreboard
 from hsr_cli.lexicon import bundled
 from hsr_cli.options import FitOptions, ReadOptions
 from hsr_cli.pipeline.reader import Progress, reading
@@ -19,7 +21,7 @@ def evaluate_files(
     words: FitOptions,
     read: ReadOptions,
     progress: Progress | None,
-) -> Results:
+) -> Scoreboard:
     """The tasks are in the first file's language, unless one is named."""
     language = bundled.language_named(words.language)
     evaluator, columns = None, []
@@ -32,13 +34,15 @@ def evaluate_files(
             if evaluator is None:
                 if language is None and tasks.needs_language:
                     language = read_language(reader, first, FitOptions()).name
-                evaluator = Evaluator(tasks.benchmarks(source.name, language))
+                evaluator = Evaluator(tasks.benchmarks(source.name, language), language)
             wanted = want_rows(reader, first.spelling, evaluator.texts, evaluator.first_rows)
             table = read_table(reader, wanted)
             for warning in reader.warnings():
                 tasks.warn(f"{source.name}: {warning}.")
-            columns.append(Column(path, ORIGINAL, path, source.dims, evaluator.scores(table)))
+            make_tables = partial(evaluator.for_every_task, table)
+            scores = evaluator.scores(make_tables())
+            columns.append(Column(path, ORIGINAL, path, source.dims, scores, make_tables))
     assert evaluator is not None
     evaluator.require_scores(source.name, table, columns)
     with computing(read.threads):
-        return Results(evaluator.benchmarks, columns, evaluator.keyword_scores())
+        return evaluator.scoreboard(columns)

@@ -45,47 +45,74 @@ class Destination:
         return self.format.writer or FileWriter
 
 
+@dataclass(frozen=True)
+class OutputKind:
+    """How an output stores its rows, wherever it goes."""
+
+    format: Format
+    dtype: str
+    digits: int
+
+
 class OpenedOutput:
     """Opened before the input, so that one that cannot be written is found before the work."""
 
     def __init__(self, outputs: Outputs, input: str, path: str, options: WriteOptions) -> None:
         self._outputs = outputs
+        self._input = input
+        self._path = path
         self._options = options
         self._language = language_named(options.language)
-        self._named = _formats_named(input, path, options.to)
-        self._suffix = None if options.to else suffix_of(path)
-        is_folder = isinstance(self._named[0], FolderFormat) if self._named else find_folder(input)
+        named = _formats_named(input, path, options.to)
+        is_folder = isinstance(named[0], FolderFormat) if named else find_folder(input)
         self._place = outputs.folder(path) if is_folder else outputs.file(path)
-        self._vocab = None if options.vocab is None else read_vocab(options.vocab)
+        self._vocab = listed_words(options)
 
     def destination(self, reader: FileReader) -> Destination:
         self._outputs.protect(reader.source.side_files)
-        format = self._format(reader)
-        is_own = format is reader.format
-        keeps_all_words = format.writer is None or isinstance(format, FolderFormat)
-        if is_own and keeps_all_words and (self._vocab or reader.source.limit):
-            tables = ", ".join(name for name in WRITABLE if name != format.name)
-            raise OptionError(
-                f"a {format.title} keeps all its words, so --vocab and --limit need a plain table "
-                f"as the output. Add --to, with one of {tables}."
-            )
-        dtype = self._options.dtype
-        if dtype and not _can_hold(format, dtype):
-            able = ", ".join(other.name for other in all_formats() if _can_hold(other, dtype))
-            raise OptionError(f"{format.title} cannot hold --dtype {dtype}. These can: {able}.")
-        dtype = dtype or (reader.source.dtype if is_own else "float32")
-        digits = self._options.digits
+        kind = output_kind(reader, self._input, self._path, self._options)
         return Destination(
-            self._place, format, dtype, digits, self._language, self._vocab, self._outputs
+            self._place,
+            kind.format,
+            kind.dtype,
+            kind.digits,
+            self._language,
+            self._vocab,
+            self._outputs,
         )
 
-    def _format(self, reader: FileReader) -> Format:
-        source, named = reader.source, self._named
-        if named and reader.format not in named and self._suffix not in source.own_suffixes:
-            return next(format for format in named if format.writer)
-        if why := source.why_not_own_format:
-            raise OptionError(f"{source.name}: {why}. Add --to kv, or another format.")
-        return format_named(reader.format.written_as or reader.format.name)
+
+def listed_words(options: WriteOptions) -> Mapping[int, bytes] | None:
+    return None if options.vocab is None else read_vocab(options.vocab)
+
+
+def output_kind(reader: FileReader, input: str, path: str, options: WriteOptions) -> OutputKind:
+    format = _format(reader, input, path, options.to)
+    is_own = format is reader.format
+    keeps_all_words = format.writer is None or isinstance(format, FolderFormat)
+    if is_own and keeps_all_words and (options.vocab is not None or reader.source.limit):
+        tables = ", ".join(name for name in WRITABLE if name != format.name)
+        raise OptionError(
+            f"a {format.title} keeps all its words, so --vocab and --limit need a plain table "
+            f"as the output. Add --to, with one of {tables}."
+        )
+    dtype = options.dtype
+    if dtype and not _can_hold(format, dtype):
+        able = ", ".join(other.name for other in all_formats() if _can_hold(other, dtype))
+        raise OptionError(f"{format.title} cannot hold --dtype {dtype}. These can: {able}.")
+    dtype = dtype or (reader.source.dtype if is_own else "float32")
+    return OutputKind(format, dtype, options.digits)
+
+
+def _format(reader: FileReader, input: str, path: str, to: str | None) -> Format:
+    source = reader.source
+    named = _formats_named(input, path, to)
+    suffix = None if to else suffix_of(path)
+    if named and reader.format not in named and suffix not in source.own_suffixes:
+        return next(format for format in named if format.writer)
+    if why := source.why_not_own_format:
+        raise OptionError(f"{source.name}: {why}. Add --to kv, or another format.")
+    return format_named(reader.format.written_as or reader.format.name)
 
 
 def _can_hold(format: Format, dtype: str) -> bool:

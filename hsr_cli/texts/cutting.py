@@ -5,7 +5,7 @@ from collections.abc import Container
 from functools import cache
 from typing import Any
 
-from hsr_cli.lexicon.scripts import TOKEN, UNSPACED
+from hsr_cli.lexicon.scripts import TOKEN
 
 _ASCII_TOKEN = re.compile(r"[A-Za-z0-9]+|\S")
 _LATIN_TOKEN = re.compile(r"[^\W_]+|\S")
@@ -36,18 +36,6 @@ def longest_keys(run: str, keys: Container[str]) -> list[str]:
         found += filter(None, [key])
         start += len(key) or 1
     return found
-
-
-def keywords(text: str) -> list[str]:
-    """For TF-IDF: lower-case words, and pairs of letters in an unspaced script."""
-    words = [word for word in words_and_signs(text.lower()) if len(word) > 1]
-    if not UNSPACED.search(text):
-        return words
-    return [
-        part
-        for word in words
-        for part in (map(str.__add__, word, word[1:]) if UNSPACED.search(word) else [word])
-    ]
 
 
 @cache

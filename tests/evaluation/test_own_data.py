@@ -69,7 +69,7 @@ def test_search_agrees_with_scikit_learn(encode, tmp_path, saved, options):
     (score,), (keywords,) = found["scores"], found["baselines"]
     assert score["score"] == pytest.approx(ndcg(encode, PAIRS), abs=1e-4)
     assert score["recall@1"] < score["score"] < score["recall@10"]
-    assert keywords["method"] == "TF-IDF" and keywords["score"] > score["score"]
+    assert keywords["method"] == "BM25" and keywords["score"] > score["score"]
 
 
 def test_a_query_may_have_several_answers_and_ties_count_against(encode, tmp_path):

@@ -12,7 +12,7 @@ def test_the_table_fits_a_terminal_and_starts_with_the_means(tmp_path):
     run = hsr("compare", SAMPLE, "--texts", texts, "--suite", "quick", "--dims", 100, "--dims", 50)
     lines = run.stdout.decode().splitlines()
     assert max(map(len, lines[:-1])) <= 100 and lines[0].startswith("means")
-    assert "TF-IDF" in run.stdout.decode()
+    assert "BM25" in run.stdout.decode()
 
 
 class Page(HTMLParser):
@@ -31,13 +31,16 @@ class Page(HTMLParser):
 
 def test_the_report_is_self_contained_and_keys_stay_text(sample, tmp_path):
     hostile = "<script>alert(1)</script>&amp;"
-    names = {b"great": hostile.encode(), b"nice": b"caf\xe9"}
+    names = {b"minister": hostile.encode(), b"nice": b"caf\xe9"}
     source = save(
         tmp_path / ("in" if os.name == "nt" else "<img>"),
         binary([names.get(k, k) for k in sample[0]], sample[1]),
     )
     lines = Path(datapath("lee_background.cor")).read_text().splitlines()
-    texts = save(tmp_path / "texts", "\n".join("<script> " + line for line in lines))
+    texts = save(
+        tmp_path / "texts",
+        "\n".join("<script> " + line + " president" * 9 * (n < 90) for n, line in enumerate(lines)),
+    )
     hsr(
         "compare",
         source,
@@ -51,7 +54,7 @@ def test_the_report_is_self_contained_and_keys_stay_text(sample, tmp_path):
         "out.html",
     )
     page = Page(tmp_path / "out.html")
-    assert {"table", "svg", "polyline"} <= page.tags
+    assert "table" in page.tags
     assert not {"script", "img", "link"} & page.tags and not {"src", "href"} & page.attributes
     assert hostile in page.texts and any(text.startswith("<script> ") for text in page.texts)
     assert "at matching the halves of your texts" in "".join(page.texts)

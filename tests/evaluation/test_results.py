@@ -8,7 +8,7 @@ from gensim.test.utils import datapath
 from helpers import ROOT, SAMPLE, binary, hsr, hsr_json, save
 from scipy import stats
 
-from hsr_cli.evaluation.results import p_value
+from hsr_cli.evaluation.significance import p_value
 
 PAIRS = [
     ("good", "bad", 2.5), ("man", "woman", 7.25), ("car", "money", 1.0), ("big", "small", 4.5),

@@ -6,7 +6,7 @@ import pytest
 from helpers import SAMPLE, binary, hsr, hsr_json, load, save
 from scipy import stats
 
-from hsr_cli.methods import DENOISING_METHODS
+USUAL = ["hsr", "hsr-plus", "abtt", "cn", "zipf"]
 
 
 def test_the_advised_command_gives_the_score_that_was_promised():
@@ -14,7 +14,7 @@ def test_the_advised_command_gives_the_score_that_was_promised():
     found = hsr_json("compare", SAMPLE, *options)
     assert os.listdir() == []
     means = {mean["method"]: mean["score"] for mean in found["means"]}
-    assert list(means) == ["original", *DENOISING_METHODS]
+    assert list(means) == ["original", *USUAL]
     (best,) = found["best"]
     assert best["method"] == max(means, key=means.get) == found["winner"]["method"]
     hsr(*shlex.split(best["command"], posix=os.name != "nt")[1:])
@@ -28,14 +28,14 @@ def test_the_advised_command_gives_the_score_that_was_promised():
         assert test["p"] == pytest.approx(
             stats.ttest_rel(ours, theirs, alternative="greater").pvalue
         )
-    assert len(found["significance"]) == 2 * len(DENOISING_METHODS) - 1
+    assert len(found["significance"]) == 2 * len(USUAL) - 1
 
 
 def test_the_winner_is_written_with_its_model(tmp_path):
     methods = "--method", "sb", "--method", "hsr-plus", "--dims", 200, "--dims", 20
     piped = {"input": SAMPLE.read_bytes()}
     found = hsr_json("compare", "-", *methods, "-o", "best", "--save-model", "model", **piped)
-    assert [mean["dimensions"] for mean in found["overall"]] == [300, 200, 20, 200, 20]
+    assert [mean["dimensions"] for mean in found["overall"]] == [300, *[200, 20] * 3]
     assert found["written"]["method"] == "hsr-plus"
     expected = hsr("denoise", SAMPLE, "-o", "-", "--method", "hsr-plus", "--dims", 200).stdout
     assert (

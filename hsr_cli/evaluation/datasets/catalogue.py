@@ -37,6 +37,12 @@ class Benchmark:
     group: str | None = None
     remedy: str | None = None
     work: str | None = None  # what a user's own task measures
+    file: str | None = None  # the name of the user's file that it comes from
+
+    @property
+    def voter(self) -> str:
+        """Each suite, and each file of the user's, has one vote overall."""
+        return self.file or self.suite
 
     @property
     def note(self) -> str | None:

@@ -31,12 +31,17 @@ class TaskOptions:
         return [*self.task_files, *self.search_files, *self.label_files, *self.text_files]
 
     def own_benchmarks(self) -> list[Benchmark]:
-        tasks, names = list(self._own_tasks()), [*map(os.path.basename, set(self.files()))]
         found: dict[str, Benchmark] = {}
-        for path, suffix, work, task in tasks:
-            name = (short if names.count(short := os.path.basename(path)) == 1 else path) + suffix
-            found[name + work] = Benchmark(OWN_SUITE, name, task, work=work)
+        for path, suffix, work, task in self._own_tasks():
+            file = self._name_of(path)
+            name = file + suffix
+            found[name + work] = Benchmark(OWN_SUITE, name, task, work=work, file=file)
         return list(found.values())
+
+    def _name_of(self, path: str) -> str:
+        """The whole path where another file has the same name."""
+        names = {each: os.path.basename(os.path.abspath(each)) for each in self.files()}
+        return names[path] if list(names.values()).count(names[path]) == 1 else path
 
     def _own_tasks(self) -> Iterator[tuple[str, str, str, Task]]:
         for path in self.task_files:
@@ -46,19 +51,11 @@ class TaskOptions:
         for path in self.label_files:
             folds = own_data.read_labels(path, self.columns)
             yield path, ", nearest", "labelling your texts by their nearest neighbour", folds
-            yield (
-                path,
-                ", logistic",
-                "labelling your texts with a classifier",
-                folds.with_regression(),
-            )
+            regression = folds.with_regression()
+            yield path, ", logistic", "labelling your texts with a classifier", regression
         for path in self.text_files:
-            yield (
-                path,
-                "",
-                "matching the halves of your texts",
-                own_data.read_texts(path, self.columns),
-            )
+            halves = own_data.read_texts(path, self.columns)
+            yield path, "", "matching the halves of your texts", halves
 
     def published_suites(self) -> list[str]:
         return expand(self.suites or ([] if self.files() else DEFAULT_SUITES))
@@ -71,7 +68,9 @@ class TaskSource:
         """The user's files are read at once, so that a bad one is found before the slow work."""
         self.warn = warn
         self.files = options.files
-        self.needs_language = bool(options.published_suites())
+        self.suites = options.published_suites()
+        # BM25 needs it too, for its stems and stop words.
+        self.needs_language = bool(self.suites or options.search_files or options.text_files)
         self._options = options
         self._folder = folder
         self._own = options.own_benchmarks()
@@ -79,7 +78,7 @@ class TaskSource:
     def benchmarks(self, name: str, language: str | None) -> list[Benchmark]:
         """For the file of this name. One whose language cannot be told is taken for English."""
         published = self._published(name, language or "english")
-        if language is None and self.needs_language:
+        if language is None and self.suites:
             self.warn(
                 f"{name}: its language is unclear, so the tasks are English. {_what_fits(None)}"
             )
@@ -107,7 +106,7 @@ class TaskSource:
         if missing and not self.files() and not any(benchmark.task for benchmark in benchmarks):
             raise InputError("\n  ".join(["every task's data is missing:", *missing]))
         for remedy, names in missing.items():
-            others = f" and {len(names) - 1} more" * (len(names) > 1)
+            others = f" and {len(names) - 1} more" if len(names) > 1 else ""
             self.warn(f"data missing for {names[0]}{others}:\n  {remedy}")
         return benchmarks
 

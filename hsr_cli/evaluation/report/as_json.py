@@ -1,69 +1,128 @@
-"""Results as plain data. docs/evaluation.md lists the keys."""
+"""A scoreboard as plain data. docs/evaluation.md lists the keys."""
 
 from typing import Any
 
+from hsr_cli.evaluation.columns import Column
+from hsr_cli.evaluation.comparison import Comparison
 from hsr_cli.evaluation.datasets.catalogue import Benchmark
-from hsr_cli.evaluation.results import Column, Mean, Results
-from hsr_cli.evaluation.scores import Score
-from hsr_cli.evaluation.tasks.keywords import KEYWORDS
+from hsr_cli.evaluation.means import Mean
+from hsr_cli.evaluation.scoreboard import Scoreboard
+from hsr_cli.evaluation.significance import Gain
+from hsr_cli.evaluation.task_score import TaskScore
+from hsr_cli.evaluation.tasks.search import Search
 
 Record = dict[str, Any]
 
+_UNKNOWN_LISTED = 20
 
-def as_json(results: Results) -> dict[str, list[Record]]:
-    columns, benchmarks = results.columns, results.benchmarks
-    of_tasks = [results.of_task(task) for task in range(len(benchmarks))]
-    # A suite's groups come before its own mean.
-    means = [
-        each
-        for suite in results.suites()
-        for each in [*results.means(suite)[1:], results.mean(suite)]
-    ]
+
+def as_json(board: Scoreboard) -> dict[str, list[Record]]:
+    columns = board.columns
+    baselines = []
+    fused = []
+    for baseline in board.baselines:
+        scores = [_score(board.benchmarks[task], score) for task, score in baseline.scores.items()]
+        if baseline.fused_with is None:
+            baselines += [{"method": baseline.method} | score for score in scores]
+        else:
+            fused += [_named(columns[baseline.fused_with]) | score for score in scores]
+    means = []
+    for suite, mean in board.means.of_suites.items():
+        for (its_suite, group), of_group in board.means.of_groups.items():
+            if its_suite == suite:
+                means += _means(board, of_group, suite, group)
+        means += _means(board, mean, suite)
     return {
         "scores": [
-            named(column) | _score(benchmark, score) | _gain(mean, place)
+            _named(column)
+            | _score(board.benchmarks[task], column.scores[task])
+            | _gains(mean, place)
             for place, column in enumerate(columns)
-            for benchmark, score, mean in zip(benchmarks, column.scores, of_tasks, strict=True)
+            for task, mean in enumerate(board.means.of_tasks)
         ],
-        "baselines": [
-            {"method": KEYWORDS} | _score(benchmarks[task], score)
-            for task, score in results.keywords.items()
-        ],
-        "means": [record for mean in means for record in _means(results, mean)],
-        "overall": _means(results, results.mean()),
+        "baselines": baselines,
+        "fused": fused,
+        "means": means,
+        "overall": _means(board, board.means.overall),
         "significance": [
-            named(columns[test.column])
-            | {"suite": suite, "baseline": columns[test.baseline].label}
+            _named(columns[test.column])
+            | {"suite": test.suite, "baseline": columns[test.other].label}
             | {"tasks": test.tasks, "gain": test.gain, "p": test.p}
-            for suite in results.suites()
-            for test in results.tests(suite)
+            for test in board.t_tests
         ],
     }
 
 
-def named(column: Column) -> Record:
-    return {"embedding": column.embedding, "method": column.method, "dimensions": column.dimensions}
+def comparison_as_json(comparison: Comparison) -> Record:
+    board = comparison.board
+
+    def best(suite: str | None, mean: Mean) -> Record:
+        return _named(board.columns[mean.winner]) | {
+            "suite": suite,
+            "too_little_data": mean.deciding.has_too_little_data,
+            "command": comparison.commands.get(mean.winner),
+        }
+
+    return {
+        **as_json(board),
+        "best": [best(suite, mean) for suite, mean in board.means.of_suites.items() if mean.tasks],
+        "winner": best(None, board.means.overall),
+        "ruled_out": [
+            {"method": name, "reason": why} for name, why in comparison.ruled_out.items()
+        ],
+    }
 
 
-def _score(benchmark: Benchmark, score: Score) -> Record:
+def _named(column: Column) -> Record:
+    record: Record = {
+        "embedding": column.embedding,
+        "method": column.method,
+        "dimensions": column.dimensions,
+    }
+    if column.megabytes is not None:
+        record["megabytes"] = column.megabytes
+    return record
+
+
+def _score(benchmark: Benchmark, score: TaskScore) -> Record:
     task = benchmark.task
-    note = "; ".join(filter(None, [score.note, benchmark.note]))
-    found = {"suite": benchmark.suite, "task": benchmark.name, "metric": task and task.metric}
-    found |= {"score": score.value, "coverage": score.coverage, **score.extras}  # type: ignore[dict-item]
-    return found | ({"note": note} if note else {})
+    record: Record = {
+        "suite": benchmark.suite,
+        "task": benchmark.name,
+        "metric": task.metric if task else None,
+        "score": score.value,
+        "coverage": score.coverage,
+        **score.extras,
+    }
+    if score.words:
+        record["unknown_share"] = score.unknown_share
+        record["unknown_words"] = [word for word, _ in score.unknown.most_common(_UNKNOWN_LISTED)]
+    if isinstance(task, Search):
+        record["documents"] = len(task.documents)
+    why_none = score.note if score.applies else "the method does not apply to this task"
+    if note := "; ".join(filter(None, [why_none, benchmark.note])):
+        record["note"] = note
+    return record
 
 
-def _means(results: Results, mean: Mean) -> list[Record]:
+def _means(
+    board: Scoreboard, mean: Mean, suite: str | None = None, group: str | None = None
+) -> list[Record]:
     return [
-        named(column)
-        | {"suite": mean.suite, "group": mean.group, "tasks": len(mean.tasks), "of": mean.of}
-        | {"score": mean.values[place] if mean.values else None}
-        | _gain(mean, place)
-        for place, column in enumerate(results.columns)
+        _named(column)
+        | {"suite": suite, "group": group, "tasks": len(mean.tasks), "of": mean.of}
+        | {"score": mean.values.get(place)}
+        | _gains(mean, place)
+        for place, column in enumerate(board.columns)
     ]
 
 
-def _gain(mean: Mean, column: int) -> Record:
-    if not (column and mean.gains):
-        return {}
-    return {"gain": mean.gains[column].value, "interval": mean.gains[column].interval}
+def _gains(mean: Mean, column: int) -> Record:
+    record = _gain(mean.gains[column]) if column in mean.gains else {}
+    if column in mean.leads and mean.contests[0].rival:
+        record["over_none"] = _gain(mean.leads[column])
+    return record
+
+
+def _gain(gain: Gain) -> Record:
+    return {"gain": gain.value, "interval": list(gain.interval) if gain.interval else None}

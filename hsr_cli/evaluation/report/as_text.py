@@ -1,43 +1,60 @@
-"""Results as tables that fit a terminal."""
+"""A scoreboard as tables that fit a terminal."""
 
 import textwrap
 
-from hsr_cli.evaluation.report import grid
-from hsr_cli.evaluation.results import Results
+from hsr_cli.evaluation.comparison import Comparison
+from hsr_cli.evaluation.report import grid, verdicts
+from hsr_cli.evaluation.scoreboard import Scoreboard
 
 WIDTH = 100
-_LONGEST_LABEL = 28
+_LONGEST_LABEL = 28  # leaves room for six methods and the keywords
 _MOST_WITH_INTERVALS = 2  # columns
+_REPEATED = 3  # A row's label, coverage and first score start every part of a wide table.
 
 
-def as_text(results: Results) -> str:
-    """Means first. Columns that do not fit go on in another table below."""
-    sections = [("means", grid.mean_lines(results))]
-    sections += [(suite, grid.task_lines(results, suite)) for suite in results.suites()]
-    is_roomy = len(results.columns) <= _MOST_WITH_INTERVALS
+def as_text(board: Scoreboard) -> str:
+    """Columns that do not fit go on in another table below."""
+    has_intervals = len(board.columns) <= _MOST_WITH_INTERVALS
+    first, *others = map(_shortened, grid.labels(board))
+    headings = [f"  {label}" if has_intervals else f"{label} " for label in others]
     rows: list[list[str]] = []
     notes: dict[int, str] = {}
-    for title, lines in sections:
-        rows.append([title, "covered" * (title != "means"), *map(_shortened, grid.labels(results))])
-        rows[-1][3:] = [f"  {label}" if is_roomy else f"{label} " for label in rows[-1][3:]]
-        rows[-1][1:3] = [f" {label}" for label in rows[-1][1:3]]
-        for line in lines:
+    for section in grid.sections(board):
+        coverage = " covered" if section.has_coverage else ""
+        rows.append([section.title, coverage, f" {first}", *headings])
+        for line in section.lines:
             notes[len(rows)] = line.note
-            cells = [_cell(cell, is_roomy) for cell in line.cells[1:]]
+            cells = [_with_interval(c) if has_intervals else _with_mark(c) for c in line.cells[1:]]
             rows.append([f"  {_shortened(line.label)}", line.coverage, line.cells[0].text, *cells])
         rows.append([""] * len(rows[0]))
-    if is_roomy and len(results.columns) > 1:
-        _align_parts(rows, 3)
+
+    sentences = []
+    if not has_intervals:
+        sentences.append("+ and - mark a gain and a loss whose 95% interval leaves out 0.")
+    elif len(board.columns) > 1:
+        _align_parts(rows, _REPEATED)
+        sentences.append("Gains have a 95% interval.")
+    sentences += [*verdicts.legend(board), *verdicts.unknown_words(board)]
+    sentences += verdicts.keyword_advice(board)
     tables = [_table(rows, part, notes) for part in _parts(rows)]
-    legend = (
-        "Gains have a 95% interval."
-        if is_roomy
-        else "+ and - mark a gain and a loss whose 95% interval leaves out 0."
-    )
-    return "\n".join([*tables, legend] if len(results.columns) > 1 else tables).rstrip()
+    return "\n".join([*tables, *map(_wrapped, sentences)]).rstrip()
 
 
-def wrapped(sentence: str, indent: str = "") -> str:
+def comparison_as_text(comparison: Comparison, *, with_command: bool) -> str:
+    board = comparison.board
+    sentences = [f"{method} is ruled out: {why}" for method, why in comparison.ruled_out.items()]
+    sentences += verdicts.partial_verdicts(board)
+    sentences.append(f"Best overall: {verdicts.overall_verdict(board)}")
+    lines = [as_text(board), "", *map(_wrapped, sentences)]
+    command = comparison.commands.get(board.means.overall.winner)
+    if command and with_command:
+        if comparison.is_piped:
+            lines.append("Pipe the same input into:")
+        lines.append(f"  {command}")
+    return "\n".join(lines)
+
+
+def _wrapped(sentence: str, indent: str = "") -> str:
     return textwrap.fill(
         sentence,
         WIDTH,
@@ -47,17 +64,18 @@ def wrapped(sentence: str, indent: str = "") -> str:
     )
 
 
-def _cell(cell: grid.Cell, is_roomy: bool) -> str:
-    gain = cell.gain
-    if is_roomy:
-        return (
-            f"{cell.text}\t{grid.signed(gain.value)}\t({grid.interval(gain)})"
-            if gain
-            else cell.text
-        )
-    return cell.text + (
-        "+" if gain and gain.is_clear else "-" if gain and gain.is_clear_loss else " "
-    )
+def _with_interval(cell: grid.Cell) -> str:
+    if cell.gain is None:
+        return cell.text
+    return f"{cell.text}\t{grid.signed(cell.gain.value)}\t({grid.interval(cell.gain)})"
+
+
+def _with_mark(cell: grid.Cell) -> str:
+    if cell.gain and cell.gain.is_clear:
+        return f"{cell.text}+"
+    if cell.gain and cell.gain.is_clear_loss:
+        return f"{cell.text}-"
+    return f"{cell.text} "
 
 
 def _align_parts(rows: list[list[str]], column: int) -> None:
@@ -77,20 +95,21 @@ def _width(rows: list[list[str]], column: int) -> int:
 
 
 def _parts(rows: list[list[str]]) -> list[list[int]]:
-    """Each part starts with the labels, the coverage and the first score."""
-    parts = [[0, 1, 2]]
-    for column in range(3, len(rows[0])):
-        if len(parts[-1]) > 3 and sum(_width(rows, n) + 1 for n in [*parts[-1], column]) > WIDTH:
-            parts.append([0, 1, 2])
+    parts = [list(range(_REPEATED))]
+    for column in range(_REPEATED, len(rows[0])):
+        width = sum(_width(rows, each) + 1 for each in [*parts[-1], column])
+        if len(parts[-1]) > _REPEATED and width > WIDTH:
+            parts.append(list(range(_REPEATED)))
         parts[-1].append(column)
     return parts
 
 
 def _table(rows: list[list[str]], columns: list[int], notes: dict[int, str]) -> str:
-    widths, lines = [_width(rows, column) for column in columns], []
+    widths = [_width(rows, column) for column in columns]
+    lines = []
     for place, row in enumerate(rows):
         cells = map(str.rjust, (row[column] for column in columns[1:]), widths[1:])
         lines.append(" ".join([row[0].ljust(widths[0]), *cells]).rstrip())
         if notes.get(place):
-            lines.append(wrapped(f"({notes[place]})", "    "))
+            lines.append(_wrapped(f"({notes[place]})", "    "))
     return "\n".join(lines)

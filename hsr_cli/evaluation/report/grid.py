@@ -1,31 +1,50 @@
-"""Results as rows of cells, for the terminal and the report alike."""
+"""A scoreboard as rows of cells, for the terminal and the report alike."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
-from hsr_cli.evaluation.results import Gain, Mean, Results
-from hsr_cli.evaluation.scores import Score
+from hsr_cli.evaluation.means import Mean
+from hsr_cli.evaluation.scoreboard import Baseline, Scoreboard
+from hsr_cli.evaluation.significance import Gain
 from hsr_cli.evaluation.suites import PAPER_SUITES
-from hsr_cli.evaluation.tasks.keywords import KEYWORDS
+from hsr_cli.evaluation.task_score import TaskScore
+from hsr_cli.evaluation.tasks.search import Search
+
+_T_TESTED = (*PAPER_SUITES, "sts-later")
 
 
 @dataclass(frozen=True)
 class Cell:
     text: str
-    gain: Gain | None = None
+    gain: Gain | None = None  # over the column's rival
     is_best: bool = False
 
 
 @dataclass(frozen=True)
 class Line:
     label: str
-    coverage: str
     cells: list[Cell]  # one for each of `labels`
+    coverage: str = ""
     note: str = ""
     is_summary: bool = False
 
 
-def labels(results: Results) -> list[str]:
-    return [column.label for column in results.columns] + [KEYWORDS] * bool(results.keywords)
+@dataclass(frozen=True)
+class Section:
+    title: str
+    lines: list[Line] = field(default_factory=list)
+
+    @property
+    def has_coverage(self) -> bool:
+        return any(line.coverage for line in self.lines)
+
+
+def labels(board: Scoreboard) -> list[str]:
+    return [*(column.label for column in board.columns), *map(baseline_label, board.baselines)]
+
+
+def baseline_label(baseline: Baseline) -> str:
+    return baseline.method if baseline.fused_with is None else "fused"
 
 
 def points(value: float | None) -> str:
@@ -33,85 +52,103 @@ def points(value: float | None) -> str:
 
 
 def signed(value: float) -> str:
-    return f"{round(100 * value, 1) + 0:+.1f}"
+    return f"{round(100 * value, 1) + 0:+.1f}"  # Adding 0 turns -0.0 into 0.0.
 
 
 def interval(gain: Gain) -> str:
     return " to ".join(map(signed, gain.interval)) if gain.interval else "too few items"
 
 
-def mean_lines(results: Results) -> list[Line]:
-    """Of all tasks, and of each suite if there are several."""
-    suites = results.suites()
-    means = (
-        [results.mean(), *map(results.mean, suites)]
-        if len(suites) > 1
-        else [results.mean(suites[0])]
-    )
-    return [
-        _mean_line(results, mean, mean.label.replace("mean", mean.suite or "all tasks"))
-        for mean in means
+def megabytes(size: float) -> str:
+    return f"{size:,.0f}" if size >= 100 else f"{size:.3g}"
+
+
+def sections(board: Scoreboard) -> list[Section]:
+    """The means come first, unless they would repeat the only task."""
+    found = [Section(suite, _suite_lines(board, suite)) for suite in board.means.of_suites]
+    if len(board.benchmarks) > 1:
+        found.insert(0, Section("means", _mean_lines(board)))
+    if sizes := [column.megabytes for column in board.columns if column.megabytes is not None]:
+        cells = [Cell(megabytes(size)) for size in sizes] + [Cell("") for _ in board.baselines]
+        found[0].lines.append(Line("megabytes", cells))
+    return found
+
+
+def _mean_lines(board: Scoreboard) -> list[Line]:
+    """Overall, and of each voter that has several tasks."""
+    voters = board.means.of_voters
+    named = [(name, mean) for name, mean in voters.items() if mean.of > 1]
+    if len(voters) > 1:
+        named.insert(0, ("all tasks", board.means.overall))
+    return [_mean_line(board, mean, name) for name, mean in named]
+
+
+def _suite_lines(board: Scoreboard, suite: str) -> list[Line]:
+    lines = [
+        _mean_line(board, mean, f"{group} mean")
+        for (its_suite, group), mean in board.means.of_groups.items()
+        if its_suite == suite
     ]
+    for task in board.tasks_of(suite):
+        lines += _task_lines(board, task)
+    p_values = {t.column: t.p for t in board.t_tests if t.suite == suite and t.other == 0}
+    if p_values and suite in _T_TESTED:
+        cells = [Cell(_p(p_values.get(column))) for column in range(len(labels(board)))]
+        lines.append(Line("t-test of the gain, p", cells))
+    return lines
 
 
-def task_lines(results: Results, suite: str) -> list[Line]:
-    made = [_mean_line(results, mean, mean.label) for mean in results.means(suite)[1:]]
-    for task in results.tasks(suite):
-        made += _task_lines(results, task)
-    found = {test.column: test.p for test in results.tests(suite) if not test.baseline}
-    if found and suite in (*PAPER_SUITES, "sts-later"):
-        cells = [Cell(_p(found.get(column))) for column in range(len(labels(results)))]
-        made.append(Line("t-test of the gain, p", "", cells))
-    return made
+def _mean_line(board: Scoreboard, mean: Mean, label: str) -> Line:
+    if len(mean.tasks) < mean.of:
+        label += f" ({len(mean.tasks)} of {mean.of} tasks)"
+    values = [mean.values.get(place) for place in range(len(board.columns))]
+    baselines = [baseline.value(mean) for baseline in board.baselines]
+    return Line(label, _cells(values, baselines, mean.leads), is_summary=True)
 
 
-def _mean_line(results: Results, mean: Mean, label: str) -> Line:
-    keywords = [results.keywords.get(task, Score(None)).value for task in mean.tasks]
-    known = [value for value in keywords if value is not None]
-    baseline = sum(known) / len(known) if known and len(known) == len(keywords) else None
-    values: list[float | None] = [*mean.values] or [None for _ in results.columns]
-    return Line(label, "", _cells(results, values, mean.gains, baseline), is_summary=True)
+def _task_lines(board: Scoreboard, task: int) -> list[Line]:
+    benchmark = board.benchmarks[task]
+    scores = [column.scores[task] for column in board.columns]
+    baselines = [baseline.scores.get(task, TaskScore(None)) for baseline in board.baselines]
 
-
-def _task_lines(results: Results, task: int) -> list[Line]:
-    benchmark, keywords = results.benchmarks[task], results.keywords.get(task, Score(None))
-    scores = [column.scores[task] for column in results.columns]
-    shares = [_percent(score.coverage) for score in scores if score.coverage is not None]
-    coverage = "/".join(shares if len(set(shares)) > 1 else shares[:1])
-    notes = [score.note for score in scores if score.note]
-    if not notes and len({score.covered for score in scores}) > 1:
-        notes = ["not the same items"]
+    notes = [score.note for score in [*scores, *baselines] if score.note]
+    if not notes and len({score.covered for score in scores if score.applies}) > 1:
+        notes.append("not the same items")
+    if isinstance(benchmark.task, Search):
+        notes.append(f"{len(benchmark.task.documents):,} documents ranked")
     note = "; ".join(dict.fromkeys(filter(None, [*notes, benchmark.note])))
-    cells = _cells(results, [s.value for s in scores], results.of_task(task).gains, keywords.value)
-    return [Line(benchmark.name, coverage, cells, note)] + [
-        Line(
-            f"  {name}",
-            "",
-            _cells(results, [s.extras.get(name) for s in scores], [], keywords.extras.get(name)),
-        )
-        for name in scores[0].extras
-    ]
+
+    leads = board.means.of_tasks[task].leads
+    cells = _cells([score.value for score in scores], [score.value for score in baselines], leads)
+    coverage = "/".join(dict.fromkeys(filter(None, map(_coverage, scores))))
+    lines = [Line(benchmark.name, cells, coverage, note)]
+    for name in scores[0].extras:
+        values = [score.extras.get(name) for score in scores]
+        cells = _cells(values, [score.extras.get(name) for score in baselines], {})
+        lines.append(Line(f"  {name}", cells))
+    return lines
 
 
 def _cells(
-    results: Results, values: list[float | None], gains: list[Gain], keywords: float | None
+    values: Sequence[float | None], baselines: Sequence[float | None], gains: dict[int, Gain]
 ) -> list[Cell]:
-    best = max((value for value in values if value is not None), default=None)
-    cells = [
-        Cell(
-            points(value),
-            gains[place] if place and gains else None,
-            len(values) > 1 and value is not None and value == best,
-        )
-        for place, value in enumerate(values)
-    ]
-    return cells + [Cell("" if keywords is None else points(keywords))] * bool(results.keywords)
+    known = [value for value in [*values, *baselines] if value is not None]
+    best = max(known) if len(known) > 1 else float("nan")
+    cells = [Cell(points(value), gains.get(n), value == best) for n, value in enumerate(values)]
+    for value in baselines:
+        cells.append(Cell("" if value is None else points(value), is_best=value == best))
+    return cells
 
 
-def _percent(share: float) -> str:
-    """Only whole coverage is shown as 100%."""
+def _coverage(score: TaskScore) -> str:
+    """Of the running words in texts, or else of the items. Only all of them is shown as 100%."""
+    share = score.coverage if score.unknown_share is None else 1 - score.unknown_share
+    if share is None:
+        return ""
     return f"{share if share == 1 else min(share, 0.99):.0%}"
 
 
 def _p(p: float | None) -> str:
-    return "" if p is None else f"{p:.3f}" if p >= 0.001 else f"{p:.0e}"
+    if p is None:
+        return ""
+    return f"{p:.3f}" if p >= 0.001 else f"{p:.0e}"

@@ -1,63 +1,113 @@
-"""What a comparison found, in plain words."""
+"""What a scoreboard says, in sentences for the terminal and the report alike."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator
 
+from hsr_cli.evaluation.means import Contest, Mean
 from hsr_cli.evaluation.report.grid import interval, points, signed
-from hsr_cli.evaluation.results import Mean, Results
-from hsr_cli.evaluation.suites import OWN_SUITE, SUITES
+from hsr_cli.evaluation.scoreboard import Scoreboard
+from hsr_cli.evaluation.tasks.keywords import BM25
 
-_LEAVE = "Leave the file as it is."
-
-
-@dataclass(frozen=True)
-class Finding:
-    """How one column does on one kind of work."""
-
-    work: str
-    source: str  # the suite or the user's file
-    before: float
-    after: float
-    judgement: str
-    keywords: float | None
+_UNKNOWN_SHOWN = 8
+_LETTERS_SHOWN = 30
+_FITTED_TO_DOCUMENTS = "hsr-search"
 
 
-def verdict(results: Results, mean: Mean) -> str:
-    if not mean.values:
+def verdict(board: Scoreboard, mean: Mean, contest: Contest) -> str:
+    if not mean.tasks:
         return "unknown, since no task has a score."
-    if not mean.winner:
-        return f"the original, {points(mean.values[0])}: none is clearly better. {_LEAVE}"
-    gain, label = mean.gains[mean.winner], results.columns[mean.winner].label
-    scores = f"from {points(mean.values[0])} to {points(mean.values[mean.winner])}"
-    return f"{label}, {scores} ({signed(gain.value)}; 95% interval {interval(gain)})."
+    label = board.columns[contest.winner].label
+    before = points(mean.values[contest.rival])
+    if contest.winner != contest.rival:
+        lead = mean.leads[contest.winner]
+        start = f"{board.columns[contest.rival].label}'s {before}" if contest.rival else before
+        scores = f"from {start} to {points(mean.values[contest.winner])}"
+        return f"{label}, {scores} ({signed(lead.value)}; 95% interval {interval(lead)})."
+    if contest.has_too_little_data:
+        return f"too little data to tell whether a method beats {label} ({before})."
+    return f"{label}, {before}: no method is clearly better."
 
 
-def findings(results: Results, column: int) -> list[Finding]:
-    kinds = [
-        (SUITES[suite], suite, results.mean(suite))
-        for suite in results.suites()
-        if suite != OWN_SUITE
-    ]
-    for task in results.tasks(OWN_SUITE):
-        benchmark = results.benchmarks[task]
-        kinds.append((benchmark.work or "", benchmark.name, results.of_task(task)))
-    found = []
-    for work, source, mean in kinds:
-        if mean.values:
-            gain, keywords = mean.gains[column], results.keywords.get(mean.tasks[0])
-            judgement = (
-                "better" if gain.is_clear else "worse" if gain.is_clear_loss else "about the same"
+def overall_verdict(board: Scoreboard) -> str:
+    overall = board.means.overall
+    sentence = verdict(board, overall, overall.deciding)
+    if overall.deciding.has_too_little_data:
+        return f"{sentence} Score more items, or add a --suite."
+    return sentence if overall.winner else f"{sentence} Leave the file as it is."
+
+
+def partial_verdicts(board: Scoreboard) -> Iterator[str]:
+    """For each voter and each size, where there are several."""
+    overall = board.means.overall
+    if len(board.means.of_voters) > 1:
+        for name, mean in board.means.of_voters.items():
+            yield f"Best for {name}: {verdict(board, mean, mean.deciding)}"
+    if len(overall.contests) > 1:
+        for contest in overall.contests:
+            size = board.columns[contest.rival].dimensions
+            yield f"Best at {size} dimensions: {verdict(board, overall, contest)}"
+
+
+def keyword_advice(board: Scoreboard) -> Iterator[str]:
+    """Where keywords are ahead of every embedding, and what to try next."""
+    fused = next((each.scores for each in board.baselines if each.fused_with is not None), {})
+    has_fitted = any(column.method == _FITTED_TO_DOCUMENTS for column in board.columns)
+    for baseline in board.baselines:
+        won = {
+            task: score.value
+            for task, score in baseline.scores.items()
+            if score.value
+            and all(score.value > (column.scores[task].value or 0) for column in board.columns)
+        }
+        if not won or baseline.fused_with is not None:
+            continue
+        names = "; ".join(board.benchmarks[task].name for task in won)
+        sentence = f"Keywords ({baseline.method}) score above every embedding on {names}."
+        if baseline.method != BM25:
+            yield f"{sentence} Label these texts by their keywords, or try another embedding."
+            continue
+        if not has_fitted:
+            sentence += (
+                " Try a table that is fitted to the documents: hsr denoise --method "
+                f"{_FITTED_TO_DOCUMENTS} --corpus FILE."
             )
-            baseline = keywords.value if keywords and len(mean.tasks) == 1 else None
-            found.append(
-                Finding(work, source, mean.values[0], mean.values[column], judgement, baseline)
-            )
-    return found
+        fused_total = sum(fused[task].value or 0 for task in won if task in fused)
+        if fused_total > sum(won.values()):
+            yield f"{sentence} A search that fuses both scores higher than keywords alone."
+        else:
+            yield f"{sentence} Fusing the two gains nothing, so keep your keyword index."
 
 
-def keywords_win(results: Results) -> list[str]:
-    """The tasks on which TF-IDF is ahead of every embedding."""
-    return [
-        results.benchmarks[task].name
-        for task, score in results.keywords.items()
-        if all((score.value or 0) > (column.scores[task].value or 0) for column in results.columns)
-    ]
+def legend(board: Scoreboard) -> Iterator[str]:
+    """Of the columns and rows whose names do not say enough."""
+    if any(column.rival for column in board.columns):
+        yield "Gains are over none at the same size. Megabytes are before any compression."
+    for baseline in board.baselines:
+        if baseline.fused_with is not None:
+            label = board.columns[baseline.fused_with].label
+            yield f"fused is {label} and {baseline.method} together, by the sum of their z-scores."
+
+
+def unknown_words(board: Scoreboard) -> Iterator[str]:
+    """The commonest of each voter's texts. A column that lacks the same as another is not named."""
+    for voter in board.means.of_voters:
+        # Two tasks on one file may share their texts.
+        tasks = {
+            benchmark.task.texts: number
+            for number, benchmark in enumerate(board.benchmarks)
+            if benchmark.task and benchmark.voter == voter
+        }
+        seen: list[Counter[str]] = []
+        for column in board.columns:
+            scores = [column.scores[task] for task in tasks.values()]
+            unknown = sum((score.unknown for score in scores), Counter[str]())
+            if not unknown or unknown in seen:
+                continue
+            seen.append(unknown)
+            share = unknown.total() / sum(score.words for score in scores)
+            words = [_printable(word) for word, _ in unknown.most_common(_UNKNOWN_SHOWN)]
+            yield f"{column.label} lacks {share:.1%} of the words in {voter}: {', '.join(words)}."
+
+
+def _printable(word: str) -> str:
+    return word[:_LETTERS_SHOWN] if word.isprintable() else repr(word[:_LETTERS_SHOWN])

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from hsr_cli.evaluation.tasks.outcomes import Outcome, mean_terms
+from hsr_cli.evaluation.tasks.item_scores import ItemScores, mean_terms
+from hsr_cli.evaluation.tasks.task import Sampling
 from hsr_cli.texts.table import Table
 from hsr_cli.texts.texts import WORDS, Texts
 
@@ -12,14 +13,17 @@ class Analogies:
 
     metric = "accuracy"
     note: str | None = None
-    has_keyword_baseline = False
 
     def __init__(self, questions: list[list[str]]) -> None:
         self._questions = [[word.upper() for word in question] for question in questions]
         self.texts = Texts([], WORDS)  # The answers are sought among the table's first rows.
 
-    def outcome(self, table: Table) -> Outcome:
-        rows, units = table.first_rows_by_upper, table.first_units
+    def sampling(self) -> Sampling:
+        return Sampling((np.arange(len(self._questions)),))
+
+    def score_items(self, table: Table) -> ItemScores:
+        rows = table.first_rows_by_upper
+        units = table.first_units
         is_covered = np.array([all(word in rows for word in q) for q in self._questions])
         # For each word of each question, the rows of its spellings.
         known = {n: [rows[word] for word in self._questions[n]] for n in is_covered.nonzero()[0]}
@@ -32,4 +36,4 @@ class Analogies:
             nearness += cosines[c[0]]
             nearness[a + b + c] = -np.inf
             is_right[number] = int(nearness.argmax()) in answer
-        return Outcome(mean_terms(is_right, is_covered), is_covered)
+        return ItemScores(mean_terms(is_right, is_covered), is_covered)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hsr_cli.evaluation.tasks.outcomes import Outcome, correlation_terms
+from hsr_cli.evaluation.tasks.item_scores import ItemScores, correlation_terms
+from hsr_cli.evaluation.tasks.task import Sampling
 from hsr_cli.rows.geometry import unit_rows
 from hsr_cli.rows.types import Doubles, Indices
 from hsr_cli.texts.table import Table
@@ -21,7 +22,6 @@ class Pairs:
     metric: str
     note: str | None = None
     are_all_pairs: bool = False
-    has_keyword_baseline = False
 
     @classmethod
     def of(
@@ -36,7 +36,19 @@ class Pairs:
         one, other = (np.array([place[text] for text in texts]) for texts in (first, second))
         return cls(Texts(list(place), style), one, other, np.array(gold), metric, note)
 
-    def outcome(self, table: Table) -> Outcome:
+    def sampling(self) -> Sampling:
+        """A pair is the same in either order and any case."""
+        if self.are_all_pairs:
+            return Sampling((self.first, self.second))
+        texts = [text.casefold() for text in self.texts.texts]
+        number_of: dict[frozenset[str], int] = {}
+        units = [
+            number_of.setdefault(frozenset([texts[one], texts[other]]), len(number_of))
+            for one, other in zip(self.first, self.second, strict=True)
+        ]
+        return Sampling((np.array(units),))
+
+    def score_items(self, table: Table) -> ItemScores:
         """A pair with an unknown word is dropped. An unknown sentence is a zero vector."""
         is_known = table.is_known(self.texts)
         is_covered = is_known[self.first] & is_known[self.second]
@@ -45,9 +57,9 @@ class Pairs:
         cosines = np.einsum("ij,ij->i", units[self.first[counts]], units[self.second[counts]])
         gold = self.gold[counts]
         if self.metric == "spearman":
-            cosines, gold = _ranks(cosines.round(12)), _ranks(gold)
-        members = (self.first, self.second) if self.are_all_pairs else None
-        return Outcome(correlation_terms(cosines, gold, counts), is_covered, members=members)
+            cosines = _ranks(cosines.round(12))  # Equal but for rounding is a tie.
+            gold = _ranks(gold)
+        return ItemScores(correlation_terms(cosines, gold, counts), is_covered)
 
 
 def _ranks(values: Doubles) -> Doubles:

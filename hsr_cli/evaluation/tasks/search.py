@@ -1,18 +1,22 @@
 """Queries that rank all documents by the cosine."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from hsr_cli.evaluation.tasks.outcomes import Outcome, mean_terms
+from hsr_cli.evaluation.tasks.item_scores import ItemScores, mean_terms
+from hsr_cli.evaluation.tasks.keywords import Bm25Index, group_near_copies
+from hsr_cli.evaluation.tasks.task import Sampling
 from hsr_cli.lexicon.scripts import UNSPACED
 from hsr_cli.rows.neighbours import cosines_in_parts
+from hsr_cli.rows.types import Vectors
+from hsr_cli.texts.table import Table
 from hsr_cli.texts.texts import PROSE, Texts
 
-_MOST_QUERIES = 2000
+_MOST_QUERIES = 2000  # They give a score to within about 2 points, at 95%.
 _TOP = 10
 _GAINS = np.r_[1 / np.log2(np.arange(2, _TOP + 2)), 0]  # by rank, and 0 for any below the top
 
@@ -57,25 +61,50 @@ class Search:
     def documents(self) -> list[str]:
         return self.texts.texts[len(self.answers) :]
 
-    def outcome(self, table: Any) -> Outcome:
-        """A tie counts against the answer."""
-        count, units = len(self.answers), table.units(self.texts)
-        scores, picks = np.empty((count, 3)), np.empty(count, np.int64)
-        rows = chain.from_iterable(cosines_in_parts(units[:count], units[count:]))
-        for query, (cosines, answers) in enumerate(zip(rows, self.answers, strict=True)):
-            found, grades = cosines[list(answers)], np.array(list(answers.values()))
+    def sampling(self) -> Sampling:
+        return Sampling((group_near_copies(Texts(self.queries, PROSE).bags),))
+
+    def score_items(self, table: Table) -> ItemScores:
+        return self._judge(self._cosines(table), table.is_known(self.texts))
+
+    def keyword_index(self, language: str) -> Bm25Index:
+        return Bm25Index(self.texts.bags, len(self.answers), language)
+
+    def score_keywords(self, index: Bm25Index) -> ItemScores:
+        return self._judge(index.scores(), np.ones(len(self.answers), np.bool_))
+
+    def score_fused(self, table: Table, index: Bm25Index) -> ItemScores:
+        """By the sum of each side's z-scores, which leaves no weight to tune."""
+        both = zip(self._cosines(table), index.scores(), strict=True)
+        sums = (_z_scores(cosines) + _z_scores(matches) for cosines, matches in both)
+        return self._judge(sums, np.ones(len(self.answers), np.bool_))
+
+    def _cosines(self, table: Table) -> Iterator[Vectors]:
+        count = len(self.answers)
+        units = table.units(self.texts)
+        return chain.from_iterable(cosines_in_parts(units[:count], units[count:]))
+
+    def _judge(self, rankings: Iterable[Vectors], is_known: NDArray[np.bool_]) -> ItemScores:
+        """A ranking has a query's score for every document. A tie counts against the answer."""
+        count = len(self.answers)
+        ndcg, recall_first, recall_top = np.empty((3, count))
+        top_results = np.empty(count, np.int64)
+        for query, (scores, answers) in enumerate(zip(rankings, self.answers, strict=True)):
+            found = scores[list(answers)]
+            grades = np.array(list(answers.values()))
             best = np.argsort(-found)[:_TOP]
-            ranks = np.array([np.count_nonzero(cosines >= cosine) for cosine in found[best]])
+            ranks = np.array([np.count_nonzero(scores >= score) for score in found[best]])
             ideal = np.sort(grades)[::-1][:_TOP] @ _GAINS[: len(best)]
-            gain = grades[best] @ _GAINS[np.minimum(ranks - 1, _TOP)] / ideal
-            scores[query] = (
-                gain,
-                (ranks == 1).sum() / len(answers),
-                (ranks <= _TOP).sum() / len(answers),
-            )
-            picks[query] = cosines.argmax()
-        extras = {"recall@1": float(scores[:, 1].mean()), "recall@10": float(scores[:, 2].mean())}
-        return Outcome(mean_terms(scores[:, 0]), table.is_known(self.texts)[:count], extras, picks)
+            ndcg[query] = grades[best] @ _GAINS[np.minimum(ranks - 1, _TOP)] / ideal
+            recall_first[query] = (ranks == 1).sum() / len(answers)
+            recall_top[query] = (ranks <= _TOP).sum() / len(answers)
+            top_results[query] = scores.argmax()
+        extras = {"recall@1": float(recall_first.mean()), "recall@10": float(recall_top.mean())}
+        return ItemScores(mean_terms(ndcg), is_known[:count], extras, top_results)
+
+
+def _z_scores(scores: Vectors) -> Vectors:
+    return (scores - scores.mean()) / (scores.std() or 1)
 
 
 def _halves(document: str) -> tuple[str, str]:

@@ -83,6 +83,7 @@ def read(name: str, folder: Path, options: ReadOptions) -> Embedding:
         lookup=words,
         tokenizer=_Tokenizer(name, folder, words.config["nlp"], words.attribute),
         own_writer=partial(_Writer, words),
+        own_bytes=partial(_written_bytes, words),
     )
 
 
@@ -183,6 +184,16 @@ def _is_of_tokenizer(name: str) -> bool:
     return name.partition("/")[0] == "tokenizer" and "/." not in name
 
 
+def _copied_files(folder: Path) -> list[str]:
+    names = files_in(folder)
+    return [name for name in names if name in _VOCAB or is_notice(name) or _is_of_tokenizer(name)]
+
+
+def _written_bytes(words: _SharedRows, dims: int, dtype: str) -> int:
+    copied = sum((words.folder / name).stat().st_size for name in _copied_files(words.folder))
+    return copied + 4 * dims * len(words.matrix)
+
+
 class _Writer(FileWriter):
     def __init__(self, words: _SharedRows, target: Target) -> None:
         super().__init__(target)
@@ -207,9 +218,8 @@ class _Writer(FileWriter):
         from spacy.language import DEFAULT_CONFIG
 
         words, folder = self._words, self.target.folder
-        for name in files_in(words.folder):
-            if name in _VOCAB or is_notice(name) or _is_of_tokenizer(name):
-                folder.copy(words.folder / name, name)
+        for name in _copied_files(words.folder):
+            folder.copy(words.folder / name, name)
         settings, config = words.config["nlp"], DEFAULT_CONFIG.copy()
         config["nlp"] |= {
             name: settings[name] for name in ("lang", "tokenizer") if name in settings

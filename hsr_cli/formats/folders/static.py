@@ -25,7 +25,7 @@ from hsr_cli.formats.folders.static_layout import (
     modules_in,
     refuse_heads,
 )
-from hsr_cli.formats.folders.static_writing import ModelWriter, WordsWriter
+from hsr_cli.formats.folders.static_writing import ModelWriter, WordsWriter, model_bytes
 from hsr_cli.formats.folders.tensors import SAVE_AGAIN, TENSORS, read_tensors, tensor_types
 from hsr_cli.formats.format import FolderFormat
 from hsr_cli.formats.zero_tail import refuse_zero_tail
@@ -75,6 +75,7 @@ def read(name: str, folder: Path, options: ReadOptions) -> Embedding:
         special_keys=tokens.special_keys,
         idle_rows=tokens.idle_rows,
         own_writer=partial(ModelWriter, Stored(folder, place, table, "mapping" in tensors)),
+        own_bytes=partial(model_bytes, folder / place, len(tokens.keys)),
     )
 
 

@@ -43,6 +43,7 @@ _TOKENIZER_FILES = (
 )
 _FRONT_MATTER = re.compile(rb"(?s)(\s*---\r?\n.*?\n---[ \t]*\r?\n)?")
 _LEFT_OUT_SHOWN = 5
+_BYTES_BESIDE_TOKEN = len('"":12345,')  # in the tokenizer's JSON
 
 _Encoded = tuple[Any, Vectors | None]  # stored rows, and their scales if they are whole numbers
 
@@ -70,6 +71,17 @@ class _Table:
         if scales is not None:
             self._folder.write(self._name, bytes_of(scales), at=self._next_scale)
             self._next_scale += scales.nbytes
+
+
+def _table_row_bytes(dims: int, dtype: str) -> int:
+    scale = 4 if dtype == "int8" else 0
+    return dims * np.dtype(dtype).itemsize + scale
+
+
+def model_bytes(place: Path, rows: int, dims: int, dtype: str) -> int:
+    """Of what `ModelWriter` makes of the model whose tokenizer is in `place`."""
+    copied = [place / name for name in _TOKENIZER_FILES if (place / name).exists()]
+    return sum(path.stat().st_size for path in copied) + rows * _table_row_bytes(dims, dtype)
 
 
 class ModelWriter(FileWriter):
@@ -155,6 +167,11 @@ class WordsWriter(FileWriter):
         self._values = np.empty((rows, target.dims), dtype)
         self._is_made_in_place = target.is_count_sure and dtype == "float32"
         self._words: list[str] = []
+
+    @classmethod
+    def row_bytes(cls, sample: Outgoing, dtype: str, digits: int) -> float:
+        rows, dims = sample.values.shape
+        return sample.keys.size() / rows + _BYTES_BESIDE_TOKEN + _table_row_bytes(dims, dtype)
 
     def gather(self, chunk: Chunk) -> Outgoing:
         out = self._values[chunk.first_row :][: len(chunk)] if self._is_made_in_place else None

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from hsr_cli.errors import InputError, OptionError
+from hsr_cli.formats.arrays import Matrix
 from hsr_cli.formats.embedding import Embedding
 from hsr_cli.formats.format import FileFormat
 from hsr_cli.formats.gensim import pickling
@@ -25,6 +26,7 @@ from hsr_cli.io.compression import Packing, suffix_of
 _CLASS = re.compile(
     rb"(?s).{3,16}gensim\.models\.[\w.]+.{1,4}?(Word2Vec|Doc2Vec|FastText(KeyedVectors)?)\W"
 )
+_BYTES_BESIDE_KEY = 24  # its count, its number and pickle's codes, as measured
 
 
 def sniff(sample: Sample) -> bool:
@@ -53,10 +55,20 @@ def read(sample: Sample) -> Embedding:
             matrix,
             attributes,
             own_writer=partial(_Writer, saved),
+            own_bytes=partial(_saved_bytes, matrix, model),
             why_not_own_format=why_not,
             own_suffixes=(suffix_of(sample.content.path),) if is_vectors_alone else (),
             **saved.files(),
         )
+
+
+def _saved_bytes(matrix: Matrix, model: dict[str, Any], dims: int, dtype: str) -> int:
+    """Training keeps a matrix for each of negative sampling and the hierarchical softmax."""
+    matrices = 1 + bool(model.get("negative")) + bool(model.get("hs"))
+    rows = matrices * len(matrix.keys)
+    if isinstance(matrix, SubwordMatrix):
+        rows += len(matrix.buckets)
+    return 4 * dims * rows + matrix.keys.size() + _BYTES_BESIDE_KEY * len(matrix.keys)
 
 
 class _Writer(ObjectWriter):

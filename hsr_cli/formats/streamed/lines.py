@@ -84,6 +84,11 @@ class LinePass(StreamPass):
         return self._newline
 
 
+def printed_row_bytes(sample: Outgoing, digits: int) -> float:
+    after_keys = np.full(len(sample.keys), ord(" "), np.uint8)
+    return len(print_rows(sample, after_keys, ord(" "), digits)) / len(sample.keys)
+
+
 def print_rows(rows: Outgoing, after_keys: Bytes, separator: int, digits: int) -> memoryview:
     keys, dims = rows.keys, rows.values.shape[1]
     size = keys.size() + len(keys) * (dims * _WIDEST_VALUE + 1) + kernels.SLACK

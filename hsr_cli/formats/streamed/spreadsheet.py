@@ -23,7 +23,7 @@ from hsr_cli.formats.sample import ROWS_SAMPLED, Sample
 from hsr_cli.formats.streamed import text_rows
 from hsr_cli.formats.streamed.cutting import streamed_embedding
 from hsr_cli.formats.streamed.dialects import Dialect, as_number, dialect_of
-from hsr_cli.formats.streamed.lines import LinePass, print_rows
+from hsr_cli.formats.streamed.lines import LinePass, print_rows, printed_row_bytes
 from hsr_cli.formats.streamed.totals import Totals
 from hsr_cli.formats.writer import StreamWriter, Target
 from hsr_cli.io.compression import suffix_of
@@ -209,6 +209,10 @@ class _Writer(StreamWriter):
         else:
             self._names = ["", *map(str, range(target.dims))]
         super().__init__(target)
+
+    @classmethod
+    def row_bytes(cls, sample: Outgoing, dtype: str, digits: int) -> float:
+        return printed_row_bytes(sample, digits)
 
     def header(self, rows: int) -> bytes:
         cells = [self._cell(key_bytes(name)) for name in self._names]

@@ -15,7 +15,7 @@ from hsr_cli.formats.embedding import Embedding
 from hsr_cli.formats.sample import Sample
 from hsr_cli.formats.streamed import text_rows
 from hsr_cli.formats.streamed.cutting import streamed_embedding
-from hsr_cli.formats.streamed.lines import LinePass, line_too_long, print_rows
+from hsr_cli.formats.streamed.lines import LinePass, line_too_long, print_rows, printed_row_bytes
 from hsr_cli.formats.writer import StreamWriter
 from hsr_cli.io.compression import suffix_of
 from hsr_cli.rows.block import Block
@@ -116,6 +116,10 @@ class _TextChunk(Chunk):
 
 
 class TextWriter(StreamWriter):
+    @classmethod
+    def row_bytes(cls, sample: Outgoing, dtype: str, digits: int) -> float:
+        return printed_row_bytes(sample, digits)
+
     def encode(self, rows: Outgoing) -> memoryview:
         separator = "\t" if suffix_of(self.target.name) == ".tsv" else " "
         return encode_text(self.target.name, rows, ord(separator), self.target.digits)

@@ -1,0 +1,38 @@
+"""How large an output would be, without writing it."""
+
+import numpy as np
+
+from hsr_cli.formats.conversion import NO_ORIGIN, Outgoing
+from hsr_cli.formats.writer import FileWriter
+from hsr_cli.model.fitted import FittedMethod
+from hsr_cli.pipeline.collectors.selection import Selection
+from hsr_cli.pipeline.destination import OutputKind
+from hsr_cli.pipeline.reader import FileReader
+from hsr_cli.rows.block import Block
+from hsr_cli.rows.types import no_rows
+
+SAMPLE_ROWS = 1000  # They give the length of a row of text to about 1%.
+
+
+def output_rows(reader: FileReader, kind: OutputKind, selection: Selection | None) -> int:
+    """After a pass over the input. `selection` has the rows of --vocab."""
+    source = reader.source
+    if selection:
+        return len(selection.order(by_position=(kind.format.writer or FileWriter).is_positional))
+    is_plain_table = kind.format is not reader.format and not source.limit
+    return (reader.rows or 0) + (len(source.lookup.aliases()) if is_plain_table else 0)
+
+
+def output_bytes(
+    reader: FileReader, kind: OutputKind, model: FittedMethod | None, sample: Block, rows: int
+) -> int:
+    """Before any compression. `sample` has rows of the input, and `rows` is the output's count."""
+    source = reader.source
+    if source.own_bytes and kind.format is reader.format:
+        return source.own_bytes(model.output_dims if model else source.dims, kind.dtype)
+    sample = sample.take(np.arange(0, len(sample.keys), 1 + len(sample.keys) // SAMPLE_ROWS))
+    values = model.applied(sample) if model else sample.values
+    origins = np.full(len(values), NO_ORIGIN)
+    outgoing = Outgoing(sample.keys, values, origins, no_rows())
+    writer_class = kind.format.writer or FileWriter
+    return round(rows * writer_class.row_bytes(outgoing, kind.dtype, kind.digits))
