@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from hsr_cli.formats.arrays import Matrix
 from hsr_cli.formats.embedding import Embedding
 from hsr_cli.io.outputs import Outputs
-from hsr_cli.jobs.in_memory import apply_in_memory, denoise_object, fit_in_memory
+from hsr_cli.jobs.in_memory import added_rows, apply_in_memory, denoise_object, fit_in_memory
 from hsr_cli.jobs.summary import Summary
 from hsr_cli.model.file import encode_model, load_model
 from hsr_cli.model.fitted import FittedMethod, Settings
@@ -26,6 +26,7 @@ from hsr_cli.options import (
     WriteOptions,
 )
 from hsr_cli.pipeline.reader import Reader
+from hsr_cli.rows.keys import key_text
 from hsr_cli.rows.types import Vectors
 from hsr_cli.runtime.blas import one_blas_thread
 from hsr_cli.runtime.system import release_mapped_files
@@ -53,6 +54,8 @@ class Options(TypedDict, total=False):
     key_prefix: str
     key_tags: str
     dims: int
+    corpus: Words
+    columns: Sequence[str]
 
 
 class Model:
@@ -64,6 +67,8 @@ class Model:
         self.dimensions: int = fitted.dims
         self.output_dimensions: int = fitted.output_dims
         self.settings: Settings = dict(fitted.settings)
+        added = fitted.fitted_words.added if fitted.fitted_words else []
+        self.added_words: list[str] = list(map(key_text, added))
 
     def __repr__(self) -> str:
         return f"<hsr_cli.Model {self.method}, {self.dimensions} dimensions, {self.settings}>"
@@ -82,6 +87,11 @@ class Model:
         """
         with _reading(Matrix("vectors", keys, vectors).embedding(), threads) as reader:
             return apply_in_memory(reader, self._fitted, any_embedding=any_embedding)
+
+    def added_vectors(self) -> Vectors:
+        """Return the rows of `added_words`, which a corpus had and the table lacked."""
+        with computing(None):
+            return added_rows(self._fitted)
 
     def save(self, path: FilePath) -> None:
         """Write the file that `load` and `hsr apply` read."""
@@ -165,5 +175,6 @@ def _path(path: FilePath | None) -> str | None:
 @contextmanager
 def _reading(source: Embedding, threads: int | None) -> Iterator[Reader]:
     options = ReadOptions(threads=threads)
-    with one_blas_thread(), computing(options.threads):
-        yield Reader(source, options.threads)
+    reader = Reader(source, options.threads)
+    with one_blas_thread(), computing(options.threads), reader.closing:
+        yield reader

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -63,6 +63,8 @@ class FitOptions:
     key_prefix: str | None = None
     key_tags: str | None = None
     dims: int | None = None
+    corpus: Words | None = None  # a path, or the documents
+    columns: Sequence[str] | None = None  # of the corpus
 
     def __post_init__(self) -> None:
         _check_count("components", self.components)
@@ -83,7 +85,7 @@ class FitOptions:
         ]
 
     def files(self) -> list[str]:
-        return _paths(self.stopwords, self.frequencies, self.keep)
+        return _paths(self.stopwords, self.frequencies, self.keep, self.corpus)
 
 
 def _paths(*lists: object) -> list[str]:

@@ -25,6 +25,7 @@ _SETTINGS_SHOWN = {
     "language": "{}",
     "stop_words": "{} stop words",
     "alpha": "α {:.4g}",
+    "passages": "{:,} passages",
     "components": "{} components",
     "beta": "β {}",
     "kept": "{} left unchanged",
@@ -43,7 +44,7 @@ def progress_bar(quiet: bool) -> Iterator[Progress | None]:
     def show(name: str, rows: int, share: float | None) -> None:
         nonlocal current
         ending = "{elapsed}" if share is None else "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
-        bar.bar_format = f"{{desc}}: {rows:,} rows {ending}"
+        bar.bar_format = f"{{desc}}: {rows:,} rows {ending}" if rows else f"{{desc}}: {ending}"
         bar.desc = name
         if name != current:
             current = name
@@ -130,6 +131,8 @@ def sentence(summary: Summary) -> str:
         shown = ", ".join(quoted(key_bytes(word)) for word in missing[:_MISSING_SHOWN])
         more = ", …" * (len(missing) > _MISSING_SHOWN)
         facts.append(f"{counted(len(missing), 'word')} missing ({shown}{more})")
+    if summary.added_words:
+        facts.append(f"{summary.added_words:,} words added from the documents")
     if summary.escaped_keys:
         facts.append(f"an apostrophe before {counted(summary.escaped_keys, 'formula-like key')}")
     facts.append(f"{summary.seconds:.1f} s")

@@ -162,7 +162,21 @@ tuning = _together(
 )
 
 
+corpus = click.option(
+    "--corpus",
+    type=PATH,
+    metavar="FILE",
+    help="Your documents, to fit the table for searching them: lines, CSV, JSON Lines or a folder.",
+)
+
 fitting = _together(
+    corpus,
+    click.option(
+        "--columns",
+        type=lambda name: [name.strip()],
+        metavar="TEXT",
+        help="The column of --corpus that has the documents, by name or by number from 1.",
+    ),
     click.option(
         "--method",
         type=METHOD,

@@ -47,8 +47,14 @@ class Matrix:
     """Keys, and a row of numbers for each."""
 
     def __init__(
-        self, name: str, keys: Iterable[object] | Keys, vectors: ArrayLike, limit: int | None = None
+        self,
+        name: str,
+        keys: Iterable[object] | Keys,
+        vectors: ArrayLike,
+        limit: int | None = None,
+        rows: Indices | None = None,
     ) -> None:
+        """`rows` gives each key's row, where that is not its place among the keys."""
         if isinstance(keys, Mapping | set | frozenset | str):
             raise InputError(f"{name}: the keys must be a list in the order of the rows.")
         keys = keys if isinstance(keys, list | Keys) else list(keys)
@@ -57,7 +63,8 @@ class Matrix:
         except ValueError as error:
             raise InputError(f"{name}: the vectors differ in length.") from error
         shape = self.values.shape
-        if len(shape) != 2 or shape[0] != len(keys) or self.values.dtype.kind not in "fiu":
+        has_rows = len(shape) == 2 and (rows is not None or shape[0] == len(keys))
+        if not has_rows or self.values.dtype.kind not in "fiu":
             raise InputError(
                 f"{name}: expected a row of numbers for each of {len(keys)} keys, found an array "
                 f"of {self.values.dtype} with shape {shape}."
@@ -70,9 +77,12 @@ class Matrix:
         self.name = name
         self.keys = self.all_keys.take(slice(limit))
         self._limit = limit
+        self.rows = rows
 
     def chunk(self, first_row: int, keys: Keys) -> Chunk:
-        return ArrayChunk(self.name, first_row, keys, self.values[first_row:][: len(keys)])
+        part = slice(first_row, first_row + len(keys))
+        values = self.values[part if self.rows is None else self.rows[part]]
+        return ArrayChunk(self.name, first_row, keys, values)
 
     def embedding(self, **facts: Any) -> Embedding:
         """`facts` are further fields of it."""

@@ -53,6 +53,7 @@ class Embedding:
     spelling: Spelling | None = None  # where it need not be found from the keys
     special_keys: Sequence[bytes] = ()  # such as [PAD], which are shortened as stop words are
     idle_rows: Indices = field(default_factory=no_rows)  # that no fit may learn from, in order
+    as_words: Callable[[], Embedding] | None = None  # unless it has one row for each whole word
 
     # What an output may carry over.
     own_writer: Callable[[Target], Writer] | None = None  # for an output of its own format

@@ -26,7 +26,8 @@ def apply_to_file(
     with Outputs([input, *filter(None, [model_path]), *write.files()]) as outputs:
         opened = OpenedOutput(outputs, input, output, write)
         model = None if model_path is None else load_model(model_path)
-        with reading(input, read, progress) as reader:
+        as_words = bool(model and model.fitted_words)
+        with reading(input, read, progress, as_words=as_words) as reader:
             guards = guards_of(model, reader.source) if model and not any_embedding else []
             written = write_table(reader, opened.destination(reader), model, guards=guards)
     return summarise(reader, outputs, written, model, started)

@@ -46,6 +46,15 @@ class Check:
         return words + sentences < -_NOISE and (sentences < 0 or is_telling)
 
 
+class SearchCheck(Check):
+    """A fit to documents gives up single words for texts."""
+
+    @property
+    def is_worse(self) -> bool:
+        before, after = self.sentences
+        return after - before < -_NOISE
+
+
 class Checker:
     """Any table that knows the tasks' words is scored, so that a wrong guess is caught too."""
 
@@ -77,7 +86,10 @@ class Checker:
         return check
 
     def _score(self, table: Table, model: FittedMethod, dtype: str) -> Check | None:
-        denoised = denoised_table(self._source, table, model)
+        if model.fitted_words:
+            denoised = self.rows.table_with_added(table, model)
+        else:
+            denoised = denoised_table(self._source, table, model)
         tables = table, denoised.with_values(as_stored(denoised.values, dtype))
         words, sentences = (
             [float(np.mean([task.score_items(each).score for task in tasks])) for each in tables]
@@ -85,7 +97,8 @@ class Checker:
         )
         if np.isnan([words, sentences]).any():
             return None
-        return Check((words[0], words[1]), (sentences[0], sentences[1]))
+        kind = SearchCheck if model.fitted_words else Check
+        return kind((words[0], words[1]), (sentences[0], sentences[1]))
 
 
 def _load_suites() -> list[list[Task]]:

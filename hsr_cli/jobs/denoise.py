@@ -5,7 +5,7 @@ import time
 from hsr_cli.io.outputs import Outputs
 from hsr_cli.jobs.check import Checker
 from hsr_cli.jobs.summary import Summary, summarise
-from hsr_cli.methods import DEFAULT_METHOD, check_options
+from hsr_cli.methods import CORPUS_METHOD, choose_method
 from hsr_cli.model.file import encode_model
 from hsr_cli.options import FitOptions, ReadOptions, WriteOptions
 from hsr_cli.pipeline.destination import OpenedOutput
@@ -28,12 +28,11 @@ def denoise_file(
 ) -> Summary:
     """With no method named, a result that is worse than the input is refused."""
     started = time.perf_counter()
-    name = method or DEFAULT_METHOD
-    check_options([name], options)
+    name, is_default = choose_method(method, options)
     with Outputs([input, *options.files(), *write.files()]) as outputs:
         opened = OpenedOutput(outputs, input, output, write)
         model_file = outputs.file(model_path) if model_path else None
-        with reading(input, read, progress) as reader:
+        with reading(input, read, progress, as_words=name == CORPUS_METHOD) as reader:
             destination = opened.destination(reader)
 
             plan = plan_method(reader, name, options)
@@ -45,7 +44,7 @@ def denoise_file(
             model = fit_method(evidence, name)
             del evidence  # Its rows can take more memory than all the rest.
 
-            check = checker.judge(survey.table, model, destination.dtype, may_refuse=not method)
+            check = checker.judge(survey.table, model, destination.dtype, may_refuse=is_default)
 
             if model_file:
                 model_file.write(encode_model(model))

@@ -2,17 +2,21 @@
 
 from typing import Any
 
+import numpy as np
+
 from hsr_cli.formats.arrays import ArrayWriter
 from hsr_cli.formats.conversion import Conversion
 from hsr_cli.jobs.check import Checker
-from hsr_cli.methods import DEFAULT_METHOD, check_options
+from hsr_cli.methods import choose_method
 from hsr_cli.model.fitted import FittedMethod
 from hsr_cli.options import FitOptions
+from hsr_cli.pipeline.added_words import placeholders
 from hsr_cli.pipeline.collectors.fingerprints import guards_of
 from hsr_cli.pipeline.fit import fit_method
 from hsr_cli.pipeline.plan import plan_method
 from hsr_cli.pipeline.reader import Reader, naming
 from hsr_cli.pipeline.survey import Extras, run_survey
+from hsr_cli.rows.keys import key_text
 from hsr_cli.rows.types import Vectors
 
 
@@ -20,11 +24,10 @@ def fit_in_memory(
     reader: Reader, method: str | None, options: FitOptions, *, is_returned: bool
 ) -> FittedMethod:
     """Either the model `is_returned`, or the rows are written. A named method is not checked."""
-    name = method or DEFAULT_METHOD
-    check_options([name], options)
+    name, is_default = choose_method(method, options)
     with naming(reader.source.name):
         plan = plan_method(reader, name, options)
-        checker = Checker(reader, plan, is_wanted=not method)
+        checker = Checker(reader, plan, is_wanted=is_default)
         extras = Extras(checker.rows, is_saved=is_returned, is_written=not is_returned)
         evidence, survey = run_survey(reader, plan, extras)
         model = fit_method(evidence, name)
@@ -41,12 +44,24 @@ def apply_in_memory(reader: Reader, model: FittedMethod, *, any_embedding: bool)
 
 
 def denoise_object(reader: Reader, original: Any, method: str | None, options: FitOptions) -> Any:
-    """`reader` is of gensim's `original`. The result is a new object of its class."""
-    from hsr_cli.formats.gensim.objects import ObjectWriter, emptied_copy
+    """`reader` is of gensim's `original`. The result is a new object of its class.
+
+    Only plain `KeyedVectors` can take the words of a corpus.
+    """
+    from hsr_cli.formats.gensim.objects import ObjectWriter, emptied_copy, plain_keyed_vectors
 
     model = fit_in_memory(reader, method, options, is_returned=False)
+    if words := model.fitted_words:
+        keys = [*(reader.source.key_objects or []), *map(key_text, words.added)]
+        values = apply_in_memory(reader, model, any_embedding=True)
+        return plain_keyed_vectors(keys, np.vstack([values, added_rows(model)]))
     result = emptied_copy(original)
     conversion = Conversion(reader.source, model)
     writer = ObjectWriter(conversion, reader.each_part, result, is_for_saving=False)
     writer.finish(reader.skim("applying", [writer]))
     return result
+
+
+def added_rows(model: FittedMethod) -> Vectors:
+    words = model.fitted_words.added if model.fitted_words else []
+    return model.applied(placeholders(words, model.dims))

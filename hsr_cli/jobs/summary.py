@@ -27,6 +27,7 @@ class Summary:
     dtype: str
     duplicates: int
     missing: list[str]
+    added_words: int  # from a corpus
     escaped_keys: int
     notes: list[str]  # on what the output leaves out or stores differently
     method: str | None
@@ -60,6 +61,7 @@ def summarise(
         dtype=written.dtype,
         duplicates=len(reader.duplicates),
         missing=written.missing,
+        added_words=written.added_words,
         escaped_keys=written.escaped_keys,
         notes=written.notes,
         method=model.method if model else None,

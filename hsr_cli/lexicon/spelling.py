@@ -64,6 +64,10 @@ class Spelling:
             ]
         return words
 
+    def word_of(self, key: str) -> str:
+        """The key itself, if it lacks the prefix or a tag."""
+        return key if self is BARE else [*self.words([key]), key][0]
+
     def keys(self, words: Sequence[str]) -> list[bytes]:
         """A key for each word and tag, in the words' order."""
         if self.capitals:

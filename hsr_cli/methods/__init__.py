@@ -9,7 +9,7 @@ from hsr_cli.options import FitOptions, check_choice, flag
 
 # The part of the evidence that the survey must collect. The stop words come with the most frequent
 # content words.
-Need = Literal["stop_words", "ranked_words", "moments", "weighted_moments", "projection"]
+Need = Literal["stop_words", "ranked_words", "moments", "weighted_moments", "corpus", "projection"]
 
 CONTENT_WORDS = 1000  # predict the stop words, in the second step
 
@@ -46,6 +46,12 @@ METHODS = {
         ("stop_words", "ranked_words"),
         _LISTS,
     ),
+    "hsr-search": Method(
+        "search.fit",
+        "the best for searching your own documents; --corpus names them and selects it",
+        ("stop_words", "ranked_words", "corpus"),
+        ("corpus", "columns", *_LISTS),
+    ),
     "hsr-mlp": Method(
         "mlp",
         "as hsr, with a small neural network; slower, and seldom better",
@@ -79,7 +85,18 @@ METHODS = {
 }
 DEFAULT_METHOD = "hsr"
 NO_DENOISING = "none"
-DENOISING_METHODS = [name for name in METHODS if name != NO_DENOISING]
+CORPUS_METHOD = "hsr-search"
+# Those that need nothing but the table.
+DENOISING_METHODS = [name for name in METHODS if name not in (NO_DENOISING, CORPUS_METHOD)]
+
+
+def choose_method(named: str | None, options: FitOptions) -> tuple[str, bool]:
+    """Also says whether it is the default, which the user has not asked for."""
+    method = named or (DEFAULT_METHOD if options.corpus is None else CORPUS_METHOD)
+    check_options([method], options)
+    if method == CORPUS_METHOD and options.corpus is None:
+        raise OptionError(f"--method {method} needs your documents. Add --corpus FILE.")
+    return method, not named and method == DEFAULT_METHOD
 
 
 def check_options(methods: Sequence[str], options: FitOptions) -> None:

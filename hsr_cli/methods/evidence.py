@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 
 from hsr_cli.errors import FitError
 from hsr_cli.lexicon.ranking import frequency_of_rank
+from hsr_cli.model.fitted_words import FittedWords
 from hsr_cli.model.stop_rows import StopRows
 from hsr_cli.rows.block import Block
 from hsr_cli.rows.geometry import as_float32, scaled_rows, zero_rows
 from hsr_cli.rows.scratch import scratch
 from hsr_cli.rows.types import Doubles, Indices, Vectors
 from hsr_cli.runtime.workers import over_parts
+from hsr_cli.texts.corpus import Corpus
 
 RANKED_WORDS = 10_000
 NO_VARIANCE = "the vectors do not vary, so there is nothing to fit."
@@ -95,6 +97,30 @@ class Moments:
         return (directions * gains) @ directions.T
 
 
+@dataclass(frozen=True)
+class CorpusWords:
+    """The table's keys whose stem occurs in a corpus, then those that its other tokens get."""
+
+    corpus: Corpus
+    family_of_token: NDArray[np.int32]  # Words with one stem are a family.
+    # These four have an item for each key.
+    keys: list[bytes]
+    units: NDArray[np.float16]  # zeros for a word that the table cannot compose either
+    families: NDArray[np.int32]
+    counts: Doubles
+    in_table: int  # how many of the keys are
+    added: list[int]  # the places of the others that are worth writing
+    table_rows: int
+    last_key: bytes
+
+    def with_rows(self, of_families: Vectors) -> FittedWords:
+        places = [*range(self.in_table), *self.added]
+        keys, families = [self.keys[place] for place in places], self.families[places]
+        return FittedWords(
+            keys, families, of_families, len(self.added), self.table_rows, self.last_key
+        )
+
+
 class Evidence(ABC):
     """A method may ask only for the parts that its `needs` name."""
 
@@ -120,6 +146,14 @@ class Evidence(ABC):
 
     @abstractmethod
     def weighted_moments(self) -> Moments: ...
+
+    @abstractmethod
+    def corpus_words(self) -> CorpusWords:
+        """For "corpus"."""
+
+    @abstractmethod
+    def report_progress(self, name: str, share: float) -> None:
+        """For a fit that takes seconds."""
 
     @abstractmethod
     def frequent_rows(self) -> Iterator[tuple[Block, Doubles]]:

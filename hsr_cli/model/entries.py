@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hsr_cli.rows.types import Vectors
 
@@ -37,6 +38,13 @@ class Entries:
         )
         if not fits or array.dtype != np.float32 or not np.isfinite(array).all():
             raise ValueError(f"{name} has the wrong shape or type, or a non-finite value")
+        return array
+
+    def whole_numbers(self, name: str, end: int, *shape: int) -> NDArray[Any]:
+        """From 0 to below `end`."""
+        array = self.arrays[self.prefix + name]
+        if array.shape != shape or array.dtype.kind != "i" or ((array < 0) | (array >= end)).any():
+            raise ValueError(f"{name} has the wrong shape or type, or a value out of range")
         return array
 
     def key_list(self, name: str) -> list[bytes]:

@@ -11,12 +11,13 @@ from hsr_cli.errors import ModelError, os_errors_as
 from hsr_cli.model.entries import Arrays, Entries
 from hsr_cli.model.fingerprint import Fingerprint
 from hsr_cli.model.fitted import FittedMethod
+from hsr_cli.model.fitted_words import FittedWords
 from hsr_cli.model.stage import Stage
 from hsr_cli.model.stages import KeptRows, MainMap, Projection, StopWordMap
 from hsr_cli.model.weighting import Weighting
 
 VERSION = 3
-_STAGES: list[type[Stage]] = [MainMap, Weighting, StopWordMap, KeptRows, Projection]
+_STAGES: list[type[Stage]] = [MainMap, Weighting, StopWordMap, FittedWords, KeptRows, Projection]
 _MAX_BYTES = 2 << 30  # A map of the most dimensions that any method takes is half of this.
 
 

@@ -7,6 +7,7 @@ from functools import cached_property, partial, reduce
 import numpy as np
 
 from hsr_cli.model.fingerprint import Fingerprint
+from hsr_cli.model.fitted_words import FittedWords
 from hsr_cli.model.stage import Stage
 from hsr_cli.model.stages import KeptRows, Projection
 from hsr_cli.rows.block import Block
@@ -48,6 +49,11 @@ class FittedMethod:
     @property
     def is_projected(self) -> bool:
         return any(isinstance(stage, Projection) for stage in self.stages)
+
+    @property
+    def fitted_words(self) -> FittedWords | None:
+        """If it was fitted to documents. It then takes and gives a plain table of whole words."""
+        return next((stage for stage in self.stages if isinstance(stage, FittedWords)), None)
 
     def followed_by(self, stage: Stage) -> "FittedMethod":
         return replace(self, stages=[*self.stages, stage])

@@ -89,7 +89,8 @@ def listed_words(options: WriteOptions) -> Mapping[int, bytes] | None:
 def output_kind(reader: FileReader, input: str, path: str, options: WriteOptions) -> OutputKind:
     format = _format(reader, input, path, options.to)
     is_own = format is reader.format
-    keeps_all_words = format.writer is None or isinstance(format, FolderFormat)
+    is_model = format.writer is None or isinstance(format, FolderFormat)
+    keeps_all_words = is_model and reader.source.own_writer is not None
     if is_own and keeps_all_words and (options.vocab is not None or reader.source.limit):
         tables = ", ".join(name for name in WRITABLE if name != format.name)
         raise OptionError(

@@ -10,11 +10,19 @@ from hsr_cli.formats.chunk import Collector
 from hsr_cli.lexicon.ranking import frequency_of_rank
 from hsr_cli.lexicon.stop_words import StopWords
 from hsr_cli.methods import CONTENT_WORDS, METHODS, Need
-from hsr_cli.methods.evidence import RANKED_WORDS, Evidence, Moments, RankedWords, rows_to_rank
+from hsr_cli.methods.evidence import (
+    RANKED_WORDS,
+    CorpusWords,
+    Evidence,
+    Moments,
+    RankedWords,
+    rows_to_rank,
+)
 from hsr_cli.methods.projection import PROJECTION_WORDS
 from hsr_cli.model.fingerprint import Fingerprint
 from hsr_cli.model.fitted import Settings
 from hsr_cli.model.stop_rows import StopDirections, StopRows
+from hsr_cli.pipeline.collectors.corpus_rows import CorpusRows
 from hsr_cli.pipeline.collectors.fingerprints import Landmarks
 from hsr_cli.pipeline.collectors.rows import FrequentRows, ListedRows
 from hsr_cli.pipeline.collectors.sums import MomentSums, RareSums
@@ -60,6 +68,7 @@ class SurveyEvidence(Evidence):
             count = min(PROJECTION_WORDS, reader.rows or PROJECTION_WORDS)
             self._frequent["projection"] = FrequentRows(order.ranking, count, dims)
 
+        self._corpus = CorpusRows(source, plan.corpus, plan.words) if plan.corpus else None
         self._sums: dict[Need, MomentSums] = {}
         if "moments" in needs:
             self._sums["moments"] = MomentSums(dims, source.idle_rows)
@@ -70,7 +79,7 @@ class SurveyEvidence(Evidence):
         self.collectors: list[Collector] = [*self._frequent.values()]
         self.collectors += [self._spelled] if "stop_words" in needs else []
         self.collectors += [self._kept] if plan.words.kept_keys else []
-        self.collectors += filter(None, [self._rare, self._landmarks])
+        self.collectors += filter(None, [self._rare, self._landmarks, self._corpus])
 
     @property
     def _stop(self) -> StopWords:
@@ -154,6 +163,14 @@ class SurveyEvidence(Evidence):
                 f"this method needs {needed}."
             )
         return sums.moments
+
+    def corpus_words(self) -> CorpusWords:
+        assert self._corpus and self._corpus.words
+        return self._corpus.words
+
+    def report_progress(self, name: str, share: float) -> None:
+        if self._reader.progress:
+            self._reader.progress(name, 0, share)
 
     def frequent_rows(self) -> Iterator[tuple[Block, Doubles]]:
         frequent = self._frequent["projection"]

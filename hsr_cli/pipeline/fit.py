@@ -26,7 +26,8 @@ def fit_method(evidence: SurveyEvidence, name: str) -> FittedMethod:
 
     projection = fit_projection(model, evidence, options.dims) if options.dims else None
     if kept_keys:
-        model = model.followed_by(KeptRows(kept_keys))
+        added = set(model.fitted_words.added if model.fitted_words else [])  # have no row to keep
+        model = model.followed_by(KeptRows([key for key in kept_keys if key not in added]))
     if projection:
         model = model.followed_by(projection)
     settings = _settings(evidence, METHODS[name]) | model.settings

@@ -1,14 +1,16 @@
 """Decide which methods can run on a table, and what one pass over it must collect for them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hsr_cli.errors import FitError, OptionError
 from hsr_cli.methods import DENOISING_METHODS, METHODS, Need
 from hsr_cli.methods.projection import MAX_PROJECTED_DIMS
 from hsr_cli.options import FitOptions
+from hsr_cli.pipeline.corpus import read_corpus
 from hsr_cli.pipeline.reader import Reader
 from hsr_cli.pipeline.words import TableWords, learn_words
+from hsr_cli.texts.corpus import Corpus
 
 _NO_ORDER = (
     "the rows are not in order of frequency, which this method needs. "
@@ -22,6 +24,7 @@ class Plan:
     words: TableWords
     methods: list[str]
     ruled_out: dict[str, str]  # the other methods that were asked for, and why
+    corpus: Corpus | None = None
 
     @property
     def needs(self) -> set[Need]:
@@ -46,6 +49,8 @@ def plan_method(reader: Reader, method: str, options: FitOptions) -> Plan:
         dims = reader.source.dims
         others = [name for name in DENOISING_METHODS if not _obstacle(name, dims, plan.words)]
         raise FitError(f"{why} These methods would run: {', '.join(others)}." if others else why)
+    if options.corpus is not None:
+        return replace(plan, corpus=read_corpus(reader, plan.words.first.spelling, options))
     return plan
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,7 @@ class Reader:
         self.source = source
         self.progress = progress
         self.rows = source.known_rows
+        self.closing = ExitStack()  # of temporary files
         self._threads = threads
         self._warnings = dict.fromkeys(source.warnings)
         self._duplicates = Duplicates()
@@ -91,10 +93,6 @@ class Reader:
         over_parts(run, finish, len(values), chunk_rows(self.source.dims), self._thread_count([]))
         self._refuse_changed_files()
 
-    def close(self) -> None:
-        if self._replay:
-            self._replay.close()
-
     def _start_pass(self, *, keeps_input: bool) -> Pass:
         if self._replay:
             return self._replay.start_pass(self.source, keeps_input=keeps_input)
@@ -105,6 +103,7 @@ class Reader:
         if keeps_input and source.is_pipe and source.is_text and self._replay is None:
             current = source.start_pass(keeps_input=False)
             self._replay = Replay(source)
+            self.closing.callback(self._replay.close)
             collectors = [self._replay, *collectors]
         else:
             current = self._start_pass(keeps_input=keeps_input)
@@ -163,16 +162,31 @@ class FileReader(Reader):
         super().__init__(source, threads, progress)
         self.format = format
 
+    def as_words(self) -> "FileReader":
+        """Of the embedding as a plain table of whole words, which can take more."""
+        source = self.source
+        if source.as_words:
+            source = replace(source.as_words(), side_files=source.side_files)
+        elif self.format.writer:
+            return self
+        if self.format.writer is None and self.format.written_as is None:
+            why = f"a {self.format.title} cannot hold the words that --corpus adds"
+            source = replace(source, why_not_own_format=why)
+        reader = FileReader(self.format, source, self._threads, self.progress)
+        reader.closing = self.closing
+        return reader
+
 
 @contextmanager
-def reading(path: str, options: ReadOptions, progress: Progress | None) -> Iterator[FileReader]:
+def reading(
+    path: str, options: ReadOptions, progress: Progress | None, *, as_words: bool = False
+) -> Iterator[FileReader]:
     """Callers hold BLAS to one thread, since ours fill the cores."""
     with computing(options.threads), ExitStack() as closing:
         format, source = open_embedding(path, options, closing)
         reader = FileReader(format, source, options.threads, progress)
-        closing.callback(reader.close)
-        with naming(source.name):
-            yield reader
+        with reader.closing, naming(source.name):
+            yield reader.as_words() if as_words else reader
 
 
 @contextmanager

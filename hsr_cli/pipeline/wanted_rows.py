@@ -1,6 +1,6 @@
 """Collect the rows that texts need, as the embedding under test would cut them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 
@@ -9,6 +9,7 @@ import numpy as np
 from hsr_cli.formats.embedding import Embedding
 from hsr_cli.lexicon.spelling import Spelling
 from hsr_cli.model.fitted import FittedMethod
+from hsr_cli.pipeline.added_words import AddedWords
 from hsr_cli.pipeline.collectors.keys import AllWords
 from hsr_cli.pipeline.collectors.rows import ListedRows
 from hsr_cli.pipeline.reader import Reader
@@ -48,6 +49,18 @@ class WantedRows:
         found = {key: row for key, row in found.items() if row not in missing}
         return Table(block, rows, {texts: cut.look_up(found) for texts, cut in self.cuts.items()})
 
+    def table_with_added(self, table: Table, model: FittedMethod) -> Table:
+        """As a fit to documents would give it: with their words, and composing none."""
+        wanted = {key for cut in self.cuts.values() for piece in cut.pieces() for key in piece}
+        added = [word for word in AddedWords(model).words if key_text(word) in wanted]
+        keys = [*map(key_bytes, table.rows), *added]
+        values = np.zeros((len(keys), self.dims), np.float32)
+        values[: len(table.rows)] = table.values[: len(table.rows)]
+        block = Block(Keys.of(keys), values)
+        rows = {key_text(key): row for row, key in enumerate(keys)}
+        lookups = {texts: cut.look_up(rows) for texts, cut in self.cuts.items()}
+        return Table(Block(block.keys, model.applied(block)), rows, lookups)
+
 
 def want_rows(
     reader: Reader,
@@ -59,11 +72,7 @@ def want_rows(
 ) -> WantedRows:
     """`is_rough` does without a tokenizer that the embedding can do without."""
 
-    @cache
-    def all_words() -> set[str]:
-        words = AllWords(spelling)
-        reader.skim("listing the words", [words])
-        return words.found
+    all_words = words_when_needed(reader, spelling)
 
     def cut(texts: Texts) -> CutTexts:
         tokenizer = reader.source.tokenizer
@@ -73,6 +82,18 @@ def want_rows(
 
     cuts = {texts: cut(texts) for texts in dict.fromkeys(all_texts)}
     return WantedRows(reader.source.dims, cuts, first_rows)
+
+
+def words_when_needed(reader: Reader, spelling: Spelling) -> Callable[[], set[str]]:
+    """All of a table's words take a pass of their own, and only unspaced scripts need them."""
+
+    @cache
+    def all_words() -> set[str]:
+        words = AllWords(spelling)
+        reader.skim("listing the words", [words])
+        return words.found
+
+    return all_words
 
 
 def read_table(reader: Reader, wanted: WantedRows) -> Table:

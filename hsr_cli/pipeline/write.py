@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from hsr_cli.errors import counted
+from hsr_cli.errors import InputError, counted, quoted
 from hsr_cli.formats.chunk import Collector
 from hsr_cli.formats.conversion import NO_ORIGIN, Conversion
 from hsr_cli.formats.format import FolderFormat
 from hsr_cli.formats.writer import Target, Writer
 from hsr_cli.model.fitted import FittedMethod
+from hsr_cli.pipeline.added_words import AddedWords, in_parts
 from hsr_cli.pipeline.collectors.selection import Selection, select_words
 from hsr_cli.pipeline.destination import Destination
 from hsr_cli.pipeline.reader import FileReader, Reader
@@ -27,6 +29,7 @@ class Written:
     dtype: str = "float32"
     rows: int | None = None
     missing: list[str] = field(default_factory=list)  # of --vocab
+    added_words: int = 0
     escaped_keys: int = 0
     notes: list[str] = field(default_factory=list)
 
@@ -44,17 +47,24 @@ def write_table(
     escapes_blanks = source.tokenizer is not None and not holds_blanks
     conversion = Conversion(source, model, destination.dtype, escapes_blanks=escapes_blanks)
     if destination.vocab is None:
-        writer, rows = _write_all(reader, destination, conversion, guards)
+        writer, rows, added = _write_all(reader, destination, conversion, guards)
     else:
         selection = selection or select_words(reader, destination.vocab, guards)
-        writer, rows = _write_selection(reader, destination, conversion, selection)
+        writer, rows, added = _write_selection(reader, destination, conversion, selection)
     writer.finish(rows)
     notes = writer.notes
     if conversion.escaped:
         notes = [*notes, f"blanks in {counted(len(conversion.escaped), 'key')} written as in \\x0a"]
     missing = list(map(key_text, selection.missing())) if selection else []
     return Written(
-        format.name, conversion.dims, conversion.dtype, rows, missing, writer.escaped_keys, notes
+        format.name,
+        conversion.dims,
+        conversion.dtype,
+        rows,
+        missing,
+        added,
+        writer.escaped_keys,
+        notes,
     )
 
 
@@ -63,23 +73,37 @@ def _write_all(
     destination: Destination,
     conversion: Conversion,
     guards: Sequence[Collector],
-) -> tuple[Writer, int]:
+) -> tuple[Writer, int, int]:
+    """With the count of all rows, and of the added words among them."""
     source = reader.source
     is_plain_table = destination.format is not reader.format and not source.limit
     aliases = source.lookup.aliases() if is_plain_table else []
-    expected = _expected_rows(reader, destination, conversion) + len(aliases)
+    added = AddedWords(conversion.model)
+    expected = _expected_rows(reader, destination, conversion)
+    expected += len(aliases) + added.expected_after(expected)
     writer = _open_writer(reader, destination, conversion, expected)
-    rows = reader.scan("writing", [*guards, writer])
-    for part in source.lookup.vectors_in_parts(aliases, source.dims):
+    rows = reader.scan("writing", [*guards, added, writer])
+
+    due = added.due()
+    for part in chain(
+        source.lookup.vectors_in_parts(aliases, source.dims), in_parts(due, source.dims)
+    ):
         origins = np.full(len(part.words), NO_ORIGIN)
         writer.add(writer.prepare(conversion.apply(part.block, origins, Keys.of(part.words))))
         rows += len(part.words)
-    return writer, rows
+    writer.notes += added.notes()
+    return writer, rows, len(due)
 
 
 def _write_selection(
     reader: FileReader, destination: Destination, conversion: Conversion, selection: Selection
-) -> tuple[Writer, int]:
+) -> tuple[Writer, int, int]:
+    added = selection.include(AddedWords(conversion.model).words)
+    if not selection.is_found.any():
+        examples = ", ".join(map(quoted, selection.missing()[:3]))
+        raise InputError(
+            f"{reader.source.name}: it has none of the words of --vocab, such as {examples}."
+        )
     order = selection.order(by_position=destination.writer_class.is_positional)
     writer = _open_writer(reader, destination, conversion, len(order))
 
@@ -87,7 +111,7 @@ def _write_selection(
         return writer.prepare(conversion.apply(*selection.rows(places)))
 
     reader.each_part("writing", order, prepare, writer.add)
-    return writer, len(order)
+    return writer, len(order), added
 
 
 def _expected_rows(reader: Reader, destination: Destination, conversion: Conversion) -> int:

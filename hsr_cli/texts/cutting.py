@@ -27,14 +27,13 @@ def words_and_signs(text: str) -> list[str]:
 
 
 def longest_keys(run: str, keys: Container[str]) -> list[str]:
-    """Cut a run of an unspaced script from the left. What no key starts is skipped."""
+    """Cut a run of an unspaced script from the left. A letter that starts no key stands alone."""
     found: list[str] = []
     start = 0
     while start < len(run):
-        ends = range(min(len(run), start + _LONGEST_KEY), start, -1)
-        key = next((run[start:end] for end in ends if run[start:end] in keys), "")
-        found += filter(None, [key])
-        start += len(key) or 1
+        ends = range(min(len(run), start + _LONGEST_KEY), start + 1, -1)
+        found.append(next((run[start:end] for end in ends if run[start:end] in keys), run[start]))
+        start += len(found[-1])
     return found
 
 

@@ -24,13 +24,14 @@ from hsr_cli.formats.folders.files import (
 )
 from hsr_cli.formats.format import FolderFormat
 from hsr_cli.formats.streamed.npy import npy_header
+from hsr_cli.formats.word_table import table_of_rows
 from hsr_cli.formats.words import TextTokenizer, WordLookup, WordVectors
 from hsr_cli.formats.writer import FileWriter, Target
 from hsr_cli.formats.zero_tail import refuse_zero_tail
 from hsr_cli.io.folder import files_in
 from hsr_cli.lexicon.bundled import ranked_english, stop_words
 from hsr_cli.options import ReadOptions
-from hsr_cli.rows.keys import Keys, key_bytes
+from hsr_cli.rows.keys import Keys, key_bytes, key_text
 from hsr_cli.rows.types import Vectors, bytes_of
 
 _CONFIG, _META, _VECTORS = "config.cfg", "meta.json", "vocab/vectors"
@@ -84,6 +85,7 @@ def read(name: str, folder: Path, options: ReadOptions) -> Embedding:
         tokenizer=_Tokenizer(name, folder, words.config["nlp"], words.attribute),
         own_writer=partial(_Writer, words),
         own_bytes=partial(_written_bytes, words),
+        as_words=partial(words.as_table, options.limit),
     )
 
 
@@ -136,6 +138,15 @@ class _SharedRows(WordLookup):
 
     def key_of(self, word: bytes) -> bytes:
         return word if (row := self._row_of(word)) is None else self._keys_of([row])[0]
+
+    def as_table(self, limit: int | None) -> Embedding:
+        """The rows' own keys come first, since those are the frequent words."""
+        own = map(key_text, self.keys.take(slice(limit)).to_list())
+        row_of_word = dict(zip(own, self.rows.tolist(), strict=False))
+        for key, row in self._row_of_hash.items():
+            if key in self._strings and not limit:
+                row_of_word.setdefault(self._strings[key], row)
+        return table_of_rows(self._name, self.matrix, row_of_word).embedding()
 
     def aliases(self) -> list[bytes]:
         strings, own = self._strings, set(self.keys.to_list())

@@ -3,6 +3,7 @@
 Token i's vector is `table[mapping[i]] * weights[i]`, where both of those are optional.
 """
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,7 @@ from hsr_cli.formats.folders.static_layout import (
 from hsr_cli.formats.folders.static_writing import ModelWriter, WordsWriter, model_bytes
 from hsr_cli.formats.folders.tensors import SAVE_AGAIN, TENSORS, read_tensors, tensor_types
 from hsr_cli.formats.format import FolderFormat
+from hsr_cli.formats.word_table import table_of_pieces
 from hsr_cli.formats.zero_tail import refuse_zero_tail
 from hsr_cli.options import ReadOptions
 
@@ -67,7 +69,8 @@ def read(name: str, folder: Path, options: ReadOptions) -> Embedding:
         name, tensors[table], tensors.get("mapping"), tensors.get("weights"), len(tokens.keys)
     )
     dtype = tensors[table].dtype.name
-    return Matrix(name, tokens.keys, values, options.limit).embedding(
+    matrix = Matrix(name, tokens.keys, values, options.limit)
+    embedding = matrix.embedding(
         dtype=dtype if dtype in _STORED_TYPES else "float32",
         ranks=tokens.ranks,
         tokenizer=tokens,
@@ -77,6 +80,7 @@ def read(name: str, folder: Path, options: ReadOptions) -> Embedding:
         own_writer=partial(ModelWriter, Stored(folder, place, table, "mapping" in tensors)),
         own_bytes=partial(model_bytes, folder / place, len(tokens.keys)),
     )
+    return replace(embedding, as_words=partial(table_of_pieces, matrix, embedding))
 
 
 def _transformer(name: str) -> InputError:

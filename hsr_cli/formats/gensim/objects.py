@@ -80,6 +80,14 @@ def emptied_copy(given: Any) -> Any:
     return twin
 
 
+def plain_keyed_vectors(keys: list[object], values: Vectors) -> Any:
+    from gensim.models import KeyedVectors
+
+    made = KeyedVectors(values.shape[1])
+    vars(made).update(state_of(keys, values, values.shape[1], {}))
+    return made
+
+
 class ObjectWriter(Writer):
     """Fills a model or its `KeyedVectors`. Loading composes a subword model's `vectors` anew."""
 

@@ -1,12 +1,11 @@
 """--vocab: hold the listed words' rows as they pass, then give them in the list's order."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hsr_cli.errors import InputError, quoted
 from hsr_cli.formats.chunk import Chunk, Collector
 from hsr_cli.formats.conversion import NO_ORIGIN
 from hsr_cli.formats.embedding import Embedding
@@ -29,6 +28,13 @@ class Selection:
 
     def missing(self) -> list[bytes]:
         return self.words[:-1][~self.is_found[:-1]].tolist()
+
+    def include(self, added: Iterable[bytes]) -> int:
+        """Words that the model adds need no row of the input. Returns how many are listed."""
+        wanted = set(added)
+        is_added = np.array([word in wanted for word in self.words], np.bool_)
+        self.is_found[is_added] = True
+        return int(is_added.sum())
 
     def order(self, *, by_position: bool) -> Indices:
         """`by_position` keeps each word at its row number, with zeros for what is missing."""
@@ -82,11 +88,6 @@ class VocabRows(Collector):
             selection.values[places] = part.block.values
             selection.denoised_as[places] = np.array(part.block.keys.to_list(), object)
             selection.is_found[places] = True
-        if not selection.is_found.any():
-            examples = ", ".join(map(quoted, self._index.keys[:3]))
-            raise InputError(
-                f"{source.name}: it has none of the words of --vocab, such as {examples}."
-            )
 
 
 def select_words(

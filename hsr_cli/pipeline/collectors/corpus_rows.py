@@ -1,0 +1,132 @@
+"""--corpus: collect the rows of all keys whose stem occurs in the documents."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hsr_cli.errors import FitError
+from hsr_cli.formats.chunk import Chunk, Collector
+from hsr_cli.formats.embedding import Embedding
+from hsr_cli.methods.evidence import CorpusWords
+from hsr_cli.pipeline.words import TableWords
+from hsr_cli.rows.geometry import unit_rows
+from hsr_cli.rows.keys import key_bytes, key_text
+from hsr_cli.rows.storage import as_float16
+from hsr_cli.rows.types import Indices, Vectors
+from hsr_cli.texts.corpus import Corpus
+from hsr_cli.texts.stems import stems_of
+
+_LEAST_KNOWN = 0.5
+_LONGEST_ADDED = 64  # letters. What is longer is an encoded blob, which nobody searches for.
+_UNKNOWN_SHOWN = 5
+
+
+class CorpusRows(Collector):
+    def __init__(self, source: Embedding, corpus: Corpus, words: TableWords) -> None:
+        self._source = source
+        self._corpus = corpus
+        self._spelling = words.first.spelling
+        self._language = words.language.name
+        stems = self._stems(corpus.tokens)
+        self._family_of_stem = {stem: family for family, stem in enumerate(dict.fromkeys(stems))}
+        self._family_of_token = [self._family_of_stem[stem] for stem in stems]
+        self._place_of_key: dict[bytes, int] = {}
+        self._families: list[int] = []
+        self._units = np.empty((0, source.dims), np.float16)
+        self._table_rows = 0
+        self._last_key = b""
+        self.words: CorpusWords | None = None
+
+    def _stems(self, words: Iterable[str]) -> list[str]:
+        return stems_of(list(map(self._spelling.lower, words)), self._language)
+
+    def gather(self, chunk: Chunk) -> tuple[list[bytes], Indices, Indices, NDArray[np.float16]]:
+        keys = chunk.keys.to_list()
+        stems = self._stems(map(self._spelling.word_of, map(key_text, keys)))
+        families = np.array([self._family_of_stem.get(stem, -1) for stem in stems])
+        rows = (families >= 0).nonzero()[0]
+        return keys, rows, families[rows], _half_units(chunk.pick(rows).values)
+
+    def add(self, gathered: tuple[list[bytes], Indices, Indices, NDArray[np.float16]]) -> None:
+        keys, rows, families, units = gathered
+        pairs = zip(rows.tolist(), families.tolist(), strict=True)
+        is_new = np.array([self._note(keys[row], family) for row, family in pairs], np.bool_)
+        self._make_room()
+        self._units[len(self._units) - is_new.sum() :] = units[is_new]
+        self._table_rows += len(keys)
+        self._last_key = keys[-1]
+
+    def _note(self, key: bytes, family: int) -> bool:
+        """Says whether the key is new."""
+        if key in self._place_of_key:
+            return False
+        self._place_of_key[key] = len(self._families)
+        self._families.append(family)
+        return True
+
+    def _make_room(self) -> None:
+        """Zeros for the keys that have no row yet."""
+        self._units.resize((len(self._families), self._source.dims), refcheck=False)
+
+    def end_pass(self) -> None:
+        """A token with no row gets a key of its own, and a vector if the table can compose one."""
+        in_table, counts = len(self._families), self._corpus.token_counts()
+        places = self._places_of_known_tokens()
+        self._refuse_strange_words(counts, places < 0)
+        for token in (places < 0).nonzero()[0].tolist():
+            word = self._spelling.lower(self._corpus.tokens[token])
+            key = key_bytes(self._spelling.keys_as_text(word)[0])
+            self._note(key, self._family_of_token[token])
+            places[token] = self._place_of_key[key]
+        self._make_room()
+        keys = list(self._place_of_key)
+        for part in self._source.lookup.vectors_in_parts(keys[in_table:], self._source.dims):
+            composed = [self._place_of_key[word] for word in part.words]
+            self._units[composed] = _half_units(part.block.values)
+        self.words = CorpusWords(
+            self._corpus,
+            np.array(self._family_of_token, np.int32),
+            keys,
+            self._units,
+            np.array(self._families, np.int32),
+            counts=np.bincount(places, counts, len(keys)).astype(np.float64),
+            in_table=in_table,
+            added=[place for place in range(in_table, len(keys)) if _is_worth_adding(keys[place])],
+            table_rows=self._table_rows,
+            last_key=self._last_key,
+        )
+
+    def _places_of_known_tokens(self) -> Indices:
+        """Among the keys, or −1. A zero row is a missing word."""
+        has_row = np.count_nonzero(self._units, axis=1) > 0
+        places = np.full(len(self._corpus.tokens), -1)
+        for number, token in enumerate(self._corpus.tokens):
+            for key in self._spelling.keys_in_any_case(token):
+                place = self._place_of_key.get(key_bytes(key))
+                if place is not None and has_row[place]:
+                    places[number] = place
+                    break
+        return places
+
+    def _refuse_strange_words(self, counts: Indices, is_unknown: NDArray[np.bool_]) -> None:
+        tokens = self._corpus.tokens
+        counts = counts * np.array([token[0].isalpha() for token in tokens])
+        share = counts[~is_unknown].sum() / max(1, counts.sum())
+        if share < _LEAST_KNOWN:
+            commonest = np.lexsort([-counts, ~is_unknown])[: min(_UNKNOWN_SHOWN, is_unknown.sum())]
+            shown = ", ".join(repr(tokens[number][:40]) for number in commonest)
+            raise FitError(
+                f"it knows only {share:.0%} of the words of the documents, which may be in another "
+                f"language. It lacks {shown or 'any'}."
+            )
+
+
+def _half_units(values: Vectors) -> NDArray[np.float16]:
+    """The fit needs only their directions, and they may be most of the table."""
+    return as_float16(unit_rows(values))
+
+
+def _is_worth_adding(key: bytes) -> bool:
+    word = key_text(key)
+    return len(word) <= _LONGEST_ADDED and word.isprintable()

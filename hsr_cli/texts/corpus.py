@@ -1,0 +1,82 @@
+"""A user's documents as passages of numbered tokens, of which only the vocabulary is in memory."""
+
+import hashlib
+import itertools
+import math
+import tempfile
+import threading
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hsr_cli.rows.types import Indices
+
+Numbers = NDArray[np.int32]
+
+# Tokens. A longer document is cut into equal parts, or it would seem to be about everything.
+LONGEST_PASSAGE = 500
+_IN_MEMORY = 32 << 20  # bytes. More goes to a temporary file.
+PASSAGES_AT_ONCE = 4096  # Their tokens take a few megabytes.
+
+
+@dataclass(frozen=True)
+class Passages:
+    numbers: Numbers
+    edges: Indices  # where each starts, and where the last ends
+
+    def __len__(self) -> int:
+        return len(self.edges) - 1
+
+
+class Corpus:
+    """Empty and repeated passages are left out."""
+
+    def __init__(self, documents: Iterable[Sequence[str]]) -> None:
+        """`documents` are cut into tokens already."""
+        self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
+        self._reading = threading.Lock()
+        number_of: dict[str, int] = defaultdict(itertools.count().__next__)
+        edges, digests = array("q", [0]), bytearray()
+        for tokens in filter(None, documents):
+            numbers = array("i", map(number_of.__getitem__, tokens))
+            size = math.ceil(len(numbers) / math.ceil(len(numbers) / LONGEST_PASSAGE))
+            for start in range(0, len(numbers), size):
+                passage = numbers[start : start + size]
+                self._file.write(passage)
+                edges.append(edges[-1] + len(passage))
+                digests += hashlib.blake2b(passage, digest_size=8).digest()
+        self.tokens = list(number_of)
+        distinct = np.sort(np.unique(np.frombuffer(digests, np.uint64), return_index=True)[1])
+        self._starts = np.array(edges)[distinct]
+        self._sizes = np.diff(edges)[distinct]
+
+    def __len__(self) -> int:
+        return len(self._starts)
+
+    def passages(self, chosen: Indices | slice) -> Passages:
+        """From any thread."""
+        edges = np.append(0, self._sizes[chosen].cumsum())
+        numbers = np.empty(edges[-1], np.int32)
+        room, places = numbers.data, edges.tolist()
+        with self._reading:
+            for start, (first, end) in zip(
+                self._starts[chosen].tolist(), pairwise(places), strict=True
+            ):
+                self._file.seek(start * numbers.itemsize)
+                self._file.readinto(room[first:end])
+        return Passages(numbers, edges)
+
+    def token_counts(self) -> Indices:
+        counts = np.zeros(len(self.tokens), np.int64)
+        for start in range(0, len(self), PASSAGES_AT_ONCE):
+            numbers = self.passages(slice(start, start + PASSAGES_AT_ONCE)).numbers
+            counts += np.bincount(numbers, minlength=len(counts))
+        return counts
+
+    def close(self) -> None:
+        self._file.close()
