@@ -1,21 +1,35 @@
-PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 SAMPLE := sample_data/glove.sample.txt
+DENOISED := build/glove.sample.hsr.txt
+
+# gensim has no wheel for Python 3.14. uv, if it is there, knows where its own Pythons lie.
+PYTHON ?= python3 python3.13 python3.12 python3.11 python3.10 \
+	$(shell uv python find '>=3.10,<3.14' 2>/dev/null)
+IS_SUPPORTED := import sys; print(sys.executable if (3, 10) <= sys.version_info < (3, 14) else "")
+SUPPORTED = $(firstword $(foreach name,$(PYTHON),$(shell $(name) -c '$(IS_SUPPORTED)' 2>/dev/null)))
+NO_PYTHON := hsr needs Python 3.10 to 3.13: run `uv python install 3.13`, or name one with PYTHON=
 
 .PHONY: demo setup test test-windows lint docs fuzz bench reproduce clean
 
-demo: setup
+demo: $(VENV)/hsr-installed
 	mkdir -p build
-	$(BIN)/hsr denoise $(SAMPLE) -o build/glove.sample.hsr.txt
-	$(BIN)/hsr eval $(SAMPLE) build/glove.sample.hsr.txt
+	$(BIN)/hsr denoise $(SAMPLE) -o $(DENOISED) --method hsr-plus
+	$(BIN)/hsr nearest $(SAMPLE) $(DENOISED) --top 6 --query "what is the cost of a car" --query money
+	$(BIN)/hsr eval $(SAMPLE) $(DENOISED)
 
 setup: $(VENV)/installed
 
-$(VENV)/installed: pyproject.toml
-	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --editable '.[dev,spacy,static]'
+$(VENV)/pyvenv.cfg:
+	$(or $(SUPPORTED),$(error $(NO_PYTHON))) -m venv $(VENV)
+
+$(VENV)/hsr-installed: pyproject.toml | $(VENV)/pyvenv.cfg
+	$(BIN)/python -m pip install --quiet --no-compile --editable .
 	touch $@
+
+$(VENV)/installed: pyproject.toml | $(VENV)/pyvenv.cfg
+	$(BIN)/python -m pip install --quiet --editable '.[dev,spacy,static]'
+	touch $@ $(VENV)/hsr-installed
 
 test: setup
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal

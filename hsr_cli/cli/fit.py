@@ -3,11 +3,12 @@ from typing import Any
 import click
 
 from hsr_cli.cli import display, parameters
+from hsr_cli.cli.help import GroupedCommand
 from hsr_cli.cli.parameters import pick
 from hsr_cli.options import FitOptions, ReadOptions
 
 
-@click.command(epilog=parameters.METHODS_HELP)
+@click.command(cls=GroupedCommand, epilog=parameters.METHODS_HELP)
 @parameters.source
 @parameters.output("MODEL.npz", "The model file to write.")
 @parameters.fitting

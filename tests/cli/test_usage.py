@@ -1,9 +1,12 @@
 import os
+import re
 
 import pytest
 from helpers import (
     hsr,
 )
+
+from hsr_cli import cli
 
 
 @pytest.mark.parametrize(
@@ -29,3 +32,11 @@ from helpers import (
 def test_bad_usage(small_file, tmp_path, options, cause):
     assert cause in hsr("denoise", small_file, "-o", "out", *options.split(), status=2).stderr
     assert os.listdir(tmp_path) == [small_file.name]
+
+
+def test_help_starts_with_the_options_that_most_people_need():
+    groups = hsr("denoise", "--help").stdout.decode().split("Most people need")[1].split("\n\n")
+    flags = [re.findall(r"^  (?:-\w, )?(--[\w-]+)", group, re.MULTILINE) for group in groups]
+    assert flags[0] == ["--output", "--method", "--corpus", "--dims", "--to"]
+    listed = [flag for group in flags for flag in group]
+    assert len(listed) == len(cli.hsr.commands["denoise"].params)  # less IN, plus --help

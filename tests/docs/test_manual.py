@@ -88,3 +88,18 @@ def test_the_sharding_example():
     hsr("denoise", "glove.txt", "-o", "whole")
     assert load("glove.hsr.txt")[0] == load("whole")[0]
     assert worst_error(load("glove.hsr.txt")[1], load("whole")[1]) < 3e-5
+
+
+@posix_only
+def test_make_finds_a_supported_python_or_says_how_to_get_one(tmp_path):
+    too_new = tmp_path / "python3"
+    too_new.write_text(f'#!/bin/sh\n{sys.executable} -c "import sys; sys.version_info = 3, 14; $2"')
+    too_new.chmod(0o755)
+
+    def make(pythons):
+        command = ["make", "-nC", ROOT, "demo", f"VENV={tmp_path}/venv", f"PYTHON={pythons}"]
+        return subprocess.run(command, capture_output=True, text=True)
+
+    assert f"{sys.executable} -m venv" in make(f"{too_new} {sys.executable}").stdout
+    (message,) = make(too_new).stderr.splitlines()
+    assert "needs Python 3.10 to 3.13" in message
