@@ -66,7 +66,7 @@ fuzz: setup
 bench: setup
 	$(BIN)/python -m pip install --quiet fasttext
 	$(BIN)/python -m benchmarks.speed $(if $(EMBEDDING),--embedding '$(EMBEDDING)') $(if $(ONLY),--only '$(ONLY)') \
-		$(if $(DATA_DIR),--data-dir '$(DATA_DIR)') $(if $(FOLDER),--folder '$(FOLDER)')
+		$(if $(DATA_DIR),--data-dir '$(DATA_DIR)') $(if $(FOLDER),--folder '$(FOLDER)') $(if $(AVX2),--avx2)
 
 reproduce: setup
 	$(if $(EMBEDDING),,$(error Name a file: make reproduce EMBEDDING=glove.txt))

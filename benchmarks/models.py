@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import json
 import struct
 
 import numpy as np
@@ -81,13 +82,13 @@ def spacy(main, path):
 
 def _documents(main, path, length):
     """Words drawn by Zipf's law."""
-    words, generator = (
-        np.array([key.decode() for key in _keys(main)], object),
-        np.random.default_rng(0),
-    )
+    words = np.array([key.decode() for key in _keys(main)], object)
+    generator = np.random.default_rng(0)
     shares = 1 / np.arange(3, len(words) + 3) ** 1.1
-    shape = int(path.stem.removesuffix("k")) * 1000, length
-    return words[generator.choice(len(words), shape, p=shares / shares.sum())].tolist()
+    for _ in range(int(path.stem.removesuffix("k"))):
+        yield from words[
+            generator.choice(len(words), (1000, length), p=shares / shares.sum())
+        ].tolist()
 
 
 def _write_csv(path, names, rows):
@@ -109,6 +110,24 @@ def texts(main, path):
     path.write_text("\n".join(map(" ".join, _documents(main, path, 120))), "utf-8")
 
 
+def documents(main, path):
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(" ".join(words) + "\n" for words in _documents(main, path, 200))
+
+
+def beir(main, path):
+    """The same queries and documents as `search`."""
+    (path / "qrels").mkdir(parents=True)
+    texts = list(_documents(main, path, 120))
+    for name, step in ("corpus", 1), ("queries", 12):
+        records = (
+            {"_id": str(n), "text": " ".join(words[::step])} for n, words in enumerate(texts)
+        )
+        (path / f"{name}.jsonl").write_text("\n".join(map(json.dumps, records)))
+    judged = (f"{n}\t{n}\t1" for n in range(len(texts)))
+    (path / "qrels/test.tsv").write_text("\n".join(["query-id\tcorpus-id\tscore", *judged]))
+
+
 def word_list(main, path):
     keys = _keys(main)
     path.write_bytes(
@@ -118,6 +137,17 @@ def word_list(main, path):
 
 MAKERS = {
     f".{make.__name__}": make
-    for make in (fasttext, word2vec, subwords, static, spacy, search, labels, texts)
+    for make in (
+        fasttext,
+        word2vec,
+        subwords,
+        static,
+        spacy,
+        search,
+        labels,
+        texts,
+        documents,
+        beir,
+    )
 }
 MAKERS[".list"] = word_list

@@ -184,6 +184,21 @@ def model2vec_model(source, target):
     model.save_pretrained(target)
 
 
+def model2vec_int8(source, target):
+    from model2vec import StaticModel
+
+    StaticModel.from_pretrained(source, quantize_to="int8").save_pretrained(target)
+
+
+def model2vec_pca(source, target):
+    from model2vec import StaticModel
+
+    model = StaticModel.from_pretrained(source)
+    values = model.embedding
+    model.embedding = values @ np.linalg.eigh(values.T @ values)[1][:, :-129:-1]
+    model.save_pretrained(target)
+
+
 def spacy_model(source, target):
     import spacy
 
@@ -210,18 +225,22 @@ def api_model(source):
     hsr_cli.denoise(SaveLoad.load(source))
 
 
-def _text_vectors(source, texts):
-    """Mean vectors and TF-IDF, both at length 1."""
-    from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+def _mean_vectors(source, texts):
+    from sklearn.feature_extraction.text import CountVectorizer
     from sklearn.preprocessing import normalize
 
     vectors = gensim_load(source)
     counting = CountVectorizer(
         vocabulary=vectors.key_to_index, token_pattern=r"\w+|\S", dtype=np.float32
     )
-    return normalize(counting.transform(texts) @ vectors.vectors), TfidfVectorizer().fit_transform(
-        texts
-    )
+    return normalize(counting.transform(texts) @ vectors.vectors)
+
+
+def _text_vectors(source, texts):
+    """Mean vectors and TF-IDF, both at length 1."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    return _mean_vectors(source, texts), TfidfVectorizer().fit_transform(texts)
 
 
 def _csv_columns(path):
@@ -259,6 +278,23 @@ def score_labels(source, data):
     for units in _text_vectors(source, texts):
         for model in KNeighborsClassifier(1), LogisticRegression(C=10, tol=1e-3):
             print(cross_val_score(model, units, labels).mean())
+
+
+def latent_semantics(documents):
+    from sklearn.decomposition import TruncatedSVD
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    with open(documents, encoding="utf-8") as lines:
+        TruncatedSVD(300).fit(TfidfVectorizer().fit_transform(lines))
+
+
+def gensim_nearest(source, query):
+    print(gensim_load(source).most_similar(query))
+
+
+def nearest_documents(source, query, documents):
+    units = _mean_vectors(source, [query, *Path(documents).read_text("utf-8").splitlines()])
+    print(np.argsort(units[1:] @ -units[0])[:10])
 
 
 def fasttext(source, target):
@@ -314,6 +350,25 @@ def api_vocab(source, target, vocab):
     import hsr_cli
 
     hsr_cli.denoise_file(source, target, vocab=vocab)
+
+
+def api_corpus(source, target, documents):
+    import hsr_cli
+
+    with open(documents, encoding="utf-8") as lines:
+        hsr_cli.denoise_file(source, target, corpus=lines)
+
+
+def api_shrink(source, target):
+    import hsr_cli
+
+    hsr_cli.denoise_file(source, target, "none", dims=128, dtype="int8")
+
+
+def api_evaluate(source):
+    import hsr_cli
+
+    hsr_cli.evaluate(source)
 
 
 if __name__ == "__main__":
