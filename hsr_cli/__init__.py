@@ -6,7 +6,7 @@ from hsr_cli.errors import FitError, HsrError, InputError, ModelError, OptionErr
 from hsr_cli.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from hsr_cli.api import Model, denoise, denoise_file, fit, load
+    from hsr_cli.api import Model, denoise, denoise_file, evaluate, fit, load
     from hsr_cli.jobs.summary import Summary
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "Summary",
     "denoise",
     "denoise_file",
+    "evaluate",
     "fit",
     "load",
 ]

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
 
 from numpy.typing import ArrayLike
 
+from hsr_cli.errors import OptionError
+from hsr_cli.evaluation.suites import SUITE_NAMES
 from hsr_cli.formats.arrays import Matrix
 from hsr_cli.formats.embedding import Embedding
 from hsr_cli.io.outputs import Outputs
@@ -24,6 +27,7 @@ from hsr_cli.options import (
     ReadOptions,
     Words,
     WriteOptions,
+    check_choice,
 )
 from hsr_cli.pipeline.reader import Reader
 from hsr_cli.rows.keys import key_text
@@ -36,8 +40,9 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 Gensim = TypeVar("Gensim")
+Paths = FilePath | Iterable[FilePath]
 
-__all__ = ["Model", "Summary", "denoise", "denoise_file", "fit", "load"]
+__all__ = ["Model", "Summary", "denoise", "denoise_file", "evaluate", "fit", "load"]
 
 
 class Options(TypedDict, total=False):
@@ -168,8 +173,76 @@ def denoise_file(
         release_mapped_files()
 
 
+def evaluate(
+    *files: Paths,
+    suite: str | Iterable[str] = (),
+    search: Paths = (),
+    labels: Paths = (),
+    texts: Paths = (),
+    task: Paths = (),
+    columns: str | Iterable[str | int] | None = None,
+    cased: bool = False,
+    data_dir: FilePath | None = None,
+    language: str | None = None,
+    key_prefix: str | None = None,
+    key_tags: str | None = None,
+    keys: FilePath | None = None,
+    limit: int | None = None,
+    member: str | None = None,
+    reader: str = "stream",
+    threads: int | None = None,
+) -> dict[str, Any]:
+    """Return what `hsr eval --json` prints. An option that is repeatable also takes a list."""
+    from hsr_cli.evaluation.datasets.choice import TaskOptions, TaskSource
+    from hsr_cli.evaluation.datasets.downloads import DataFolder
+    from hsr_cli.evaluation.report.as_json import as_json
+    from hsr_cli.jobs.evaluate import evaluate_files
+
+    paths = [path for each in files for path in _paths(each)]
+    if not paths:
+        raise OptionError("evaluate needs an embedding's file.")
+    suites = [str(name).lower() for name in _listed(suite)]
+    for name in suites:
+        check_choice("suite", name, SUITE_NAMES)
+    names = columns.split(",") if isinstance(columns, str) else _listed(columns)
+    chosen = TaskOptions(
+        suites=suites,
+        task_files=_paths(task),
+        search_files=_paths(search),
+        label_files=_paths(labels),
+        text_files=_paths(texts),
+        columns=[str(name).strip() for name in names] or None,
+        cased=cased,
+    )
+    words = FitOptions(language=language, key_prefix=key_prefix, key_tags=key_tags)
+    read = ReadOptions(limit, member, reader, threads, _path(keys))
+    try:
+        with one_blas_thread():
+            tasks = TaskSource(chosen, DataFolder(_path(data_dir)), warn=lambda _: None)
+            found = as_json(evaluate_files(paths, tasks, words, read, None))
+    finally:
+        release_mapped_files()
+    return dict(json.loads(json.dumps(found)))  # Lists for tuples, and no types of numpy's.
+
+
+def _listed(given: object) -> list[object]:
+    if isinstance(given, Iterable) and not isinstance(given, str | bytes):
+        return list(given)
+    return [] if given is None else [given]
+
+
+def _paths(given: object) -> list[str]:
+    return [_as_path(path) for path in _listed(given)]
+
+
+def _as_path(path: object) -> str:
+    if not isinstance(path, str | os.PathLike):
+        raise OptionError(f"expected a file's path, not an object of type {type(path).__name__}.")
+    return os.fspath(path)
+
+
 def _path(path: FilePath | None) -> str | None:
-    return None if path is None else os.fspath(path)
+    return None if path is None else _as_path(path)
 
 
 @contextmanager

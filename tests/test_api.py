@@ -2,11 +2,12 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from itertools import combinations
 
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
-from helpers import SAMPLE, hsr, worst_error
+from helpers import SAMPLE, hsr, hsr_json, save, worst_error
 from references import paper_hsr
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -99,3 +100,35 @@ def test_calls_that_overlap_leave_blas_as_it_was(small):
             may_go_on[call].set()
             calls[call].result()
         assert [library["num_threads"] for library in threadpool_info()] == before
+
+
+def test_evaluate_returns_what_the_command_prints(tmp_path, capfd):
+    words = ["money", "water", "king", "city", "fire", "school", "music"]
+    pairs = "".join(f"{n},{a},{b},{n % 4}\n" for n, (a, b) in enumerate(combinations(words, 2)))
+    task = save(tmp_path / "pairs.csv", "id,a,b,like\n" + pairs)
+    hsr("denoise", SAMPLE, "-o", "out")
+    options = "--suite", "quick", "--task", task, "--columns", "a,b,4", "--limit", 2200
+    printed = hsr_json("eval", SAMPLE, "out", *options)
+    for files, columns in ([SAMPLE, "out"], "a, b,4"), ([[SAMPLE, "out"]], ["a", "b", 4]):
+        found = hsr_cli.evaluate(*files, suite="quick", task=[task], columns=columns, limit=2200)
+        assert found == printed
+    hsr_cli.evaluate(SAMPLE, suite=["quick", "stsb"], data_dir=tmp_path)  # The command would warn.
+    assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("files", "options", "kind"),
+    [
+        ([], {}, hsr_cli.OptionError),
+        ([np.zeros((2, 2))], {}, hsr_cli.OptionError),
+        ([SAMPLE], {"suite": "fast"}, hsr_cli.OptionError),
+        ([SAMPLE], {"search": [("query", "document")]}, hsr_cli.OptionError),
+        ([SAMPLE], {"data_dir": 3}, hsr_cli.OptionError),
+        ([SAMPLE], {"language": "klingon"}, hsr_cli.OptionError),
+        ([SAMPLE], {"labels": "absent.csv"}, hsr_cli.InputError),
+        (["absent.txt"], {}, hsr_cli.InputError),
+    ],
+)
+def test_evaluate_raises_only_our_errors(files, options, kind):
+    with pytest.raises(kind):
+        hsr_cli.evaluate(*files, **options)

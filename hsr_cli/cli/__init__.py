@@ -5,7 +5,18 @@ import os
 
 import click
 
-from hsr_cli.cli import apply, compare, convert, denoise, evaluate, exits, fit, info, terminal
+from hsr_cli.cli import (
+    apply,
+    compare,
+    convert,
+    denoise,
+    evaluate,
+    exits,
+    fit,
+    info,
+    nearest,
+    terminal,
+)
 from hsr_cli.version import __version__
 
 
@@ -20,6 +31,7 @@ from hsr_cli.version import __version__
         info.info,
         evaluate.evaluate,
         compare.compare,
+        nearest.nearest,
     ],
 )
 @click.version_option(__version__, prog_name="hsr")

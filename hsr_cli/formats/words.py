@@ -47,4 +47,4 @@ class TextTokenizer(ABC):
 
     @abstractmethod
     def tokenize(self, texts: Sequence[str]) -> Iterator[list[str]]:
-        """The keys of each text's tokens."""
+        """The keys of each text's tokens, and any unknown words as they are written."""

@@ -32,22 +32,22 @@ class WantedRows:
         return ListedRows(self.dims, map(key_bytes, keys), self.first_rows)
 
     def table(self, source: Embedding, collected: ListedRows) -> Table:
-        """It also has the words that the embedding can give a vector without a row.
-
-        A word whose row is zero counts as missing.
-        """
-        block = collected.block()
+        block, found = self.known_rows(source, collected)
         rows = {key_text(key): row for row, key in enumerate(collected.keys)}
+        return Table(block, rows, {texts: cut.look_up(found) for texts, cut in self.cuts.items()})
+
+    def known_rows(self, source: Embedding, collected: ListedRows) -> tuple[Block, dict[str, int]]:
+        """With the words that have a vector but no row, and without those whose row is zero."""
+        block = collected.block()
+        found = {key_text(key): row for row, key in enumerate(collected.keys)}
         pieces = (piece for cut in self.cuts.values() for piece in cut.pieces())
-        absent = {key_bytes(piece[0]): None for piece in pieces if rows.keys().isdisjoint(piece)}
-        found = dict(rows)
+        absent = {key_bytes(piece[0]): None for piece in pieces if found.keys().isdisjoint(piece)}
         if others := source.lookup.vectors_of(list(absent)):
-            found |= {key_text(word): row for row, word in enumerate(others.words, len(rows))}
+            found |= {key_text(word): row for row, word in enumerate(others.words, len(found))}
             keys = Keys.of([*collected.keys, *others.block.keys.to_list()])
             block = Block(keys, np.vstack([block.values, others.block.values]))
         missing = set(zero_rows(block.values).tolist())
-        found = {key: row for key, row in found.items() if row not in missing}
-        return Table(block, rows, {texts: cut.look_up(found) for texts, cut in self.cuts.items()})
+        return block, {key: row for key, row in found.items() if row not in missing}
 
     def table_with_added(self, table: Table, model: FittedMethod) -> Table:
         """As a fit to documents would give it: with their words, and composing none."""
@@ -70,6 +70,14 @@ def want_rows(
     *,
     is_rough: bool = False,
 ) -> WantedRows:
+    cut = text_cutter(reader, spelling, is_rough=is_rough)
+    cuts = {texts: cut(texts) for texts in dict.fromkeys(all_texts)}
+    return WantedRows(reader.source.dims, cuts, first_rows)
+
+
+def text_cutter(
+    reader: Reader, spelling: Spelling, *, is_rough: bool = False
+) -> Callable[[Texts], CutTexts]:
     """`is_rough` does without a tokenizer that the embedding can do without."""
 
     all_words = words_when_needed(reader, spelling)
@@ -80,8 +88,7 @@ def want_rows(
             return CutTexts.by_spelling(texts, spelling, all_words)
         return CutTexts.by_tokenizer(tokenizer.tokenize(texts.texts))
 
-    cuts = {texts: cut(texts) for texts in dict.fromkeys(all_texts)}
-    return WantedRows(reader.source.dims, cuts, first_rows)
+    return cut
 
 
 def words_when_needed(reader: Reader, spelling: Spelling) -> Callable[[], set[str]]:

@@ -45,7 +45,8 @@ class TokenizerFile(TextTokenizer):
         model = tokenizer.model
         details = _details(path) if isinstance(model, models.Unigram) else None
         unknown = model.unk_token if details is None else self._name_of(details.get("unk_id"))
-        self._dropped = unknown if drops_unknown else None
+        self._unknown = unknown
+        self._drops_unknown = drops_unknown
         added = (
             token.content
             for token in tokenizer.get_added_tokens_decoder().values()
@@ -107,9 +108,21 @@ class TokenizerFile(TextTokenizer):
                 text.encode(errors="replace").decode()
                 for text in texts[start : start + _TEXTS_AT_ONCE]
             ]
-            for encoding in self._encode(part):
-                tokens = map(self._names.__getitem__, encoding.ids)
-                yield [token for token in tokens if token != self._dropped]
+            for text, encoding in zip(part, self._encode(part), strict=True):
+                tokens = [self._names[number] for number in encoding.ids]
+                yield self._with_unknown_words(text) if self._unknown in tokens else tokens
+
+    def _with_unknown_words(self, text: str) -> list[str]:
+        """Each as it is written, so that it can be shown. Only this slower call says where."""
+        encoding = self._tokenizer.encode(text, add_special_tokens=False)
+        tokens = []
+        for number, (start, end) in zip(encoding.ids, encoding.offsets, strict=True):
+            is_unknown = self._names[number] == self._unknown
+            if not (is_unknown and self._drops_unknown):
+                tokens.append(self._names[number])
+            if is_unknown and self._tokenizer.token_to_id(text[start:end]) is None:
+                tokens.append(text[start:end])
+        return tokens
 
     def _encode(self, texts: list[str]) -> Any:
         if threads_allowed(2) > 1:  # For a batch, the library starts threads of its own.
