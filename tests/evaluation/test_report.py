@@ -58,6 +58,7 @@ def test_the_report_is_self_contained_and_keys_stay_text(sample, tmp_path):
     assert not {"script", "img", "link"} & page.tags and not {"src", "href"} & page.attributes
     assert hostile in page.texts and any(text.startswith("<script> ") for text in page.texts)
     assert "at matching the halves of your texts" in "".join(page.texts)
+    assert "president" in page.texts and "king" not in page.texts
     assert "is also an input" in refusal("compare", source, "--report", source)
 
 

@@ -1,5 +1,6 @@
 import os
 import shlex
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -66,3 +67,22 @@ def test_an_output_has_the_size_asked_for_though_the_original_is_best():
     hsr("compare", SAMPLE, "--method", "cn", "--dims", 3, "-o", "out", "--save-model", "model")
     assert load("out")[1].shape == (2237, 3)
     assert hsr_json("info", "model")["output_dimensions"] == 3
+
+
+def test_none_is_the_column_to_beat_and_is_written_unless_beaten():
+    options = "--method", "abtt", "--components", 200, "--dims", 60, "--dims", 30
+    found = hsr_json("compare", SAMPLE, *options, "-o", "out")
+    _, none_60, none_30, abtt_60, abtt_30 = found["overall"]
+    for none, abtt in (none_60, abtt_60), (none_30, abtt_30):
+        assert abtt["over_none"]["gain"] == pytest.approx(abtt["score"] - none["score"])
+    assert (found["winner"]["method"], found["winner"]["dimensions"]) == ("none", 60)
+    expected = hsr("denoise", SAMPLE, "-o", "-", "--method", "none", "--dims", 60).stdout
+    assert Path("out").read_bytes() == expected
+    text = hsr("compare", SAMPLE, *options).stdout.decode()
+    assert "Best at 30 dimensions: none 30" in text and "megabytes" in text
+
+
+def test_the_files_are_named_without_an_output():
+    options = "--method", "cn", "--suite", "quick", "--report", "page.html", "--save-model", "fit"
+    assert "→ fit + page.html" in hsr("compare", SAMPLE, *options).stderr
+    assert hsr_json("compare", SAMPLE, *options)["files"] == ["fit", "page.html"]

@@ -34,7 +34,7 @@ def keywords(text: str) -> list[str]:
         if place % 2:
             found += [*part, *map(str.__add__, part, part[1:])]
         else:
-            found += [word for word in words_and_signs(part) if len(word) > 1]
+            found += [word for word in words_and_signs(part) if word[0].isalnum()]
     return found
 
 

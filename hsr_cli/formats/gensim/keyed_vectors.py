@@ -22,6 +22,8 @@ from hsr_cli.io.compression import Packing
 from hsr_cli.rows.keys import key_text
 from hsr_cli.rows.types import Indices
 
+BYTES_BESIDE_KEY = 20  # its count, its number and pickle's codes, as measured
+
 
 def sniff(sample: Sample) -> bool:
     return bool(PICKLE.match(sample.head))
@@ -83,6 +85,10 @@ class _Writer(StreamWriter):
         self._source = target.conversion.source
         self._keys: list[object] = []
         self._origins: list[Indices] = []
+
+    @classmethod
+    def row_bytes(cls, sample: Outgoing, dtype: str, digits: int) -> float:
+        return super().row_bytes(sample, dtype, digits) + BYTES_BESIDE_KEY
 
     def header(self, rows: int) -> bytes:
         module, shape = "gensim.models.keyedvectors", (rows, self.target.dims)

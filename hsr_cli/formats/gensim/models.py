@@ -16,6 +16,7 @@ from hsr_cli.formats.arrays import Matrix
 from hsr_cli.formats.embedding import Embedding
 from hsr_cli.formats.format import FileFormat
 from hsr_cli.formats.gensim import pickling
+from hsr_cli.formats.gensim.keyed_vectors import BYTES_BESIDE_KEY
 from hsr_cli.formats.gensim.objects import REPLACED, ObjectWriter, counted_embedding, matrix_of
 from hsr_cli.formats.gensim.saved import PICKLE, SavedObject
 from hsr_cli.formats.sample import Sample
@@ -26,7 +27,7 @@ from hsr_cli.io.compression import Packing, suffix_of
 _CLASS = re.compile(
     rb"(?s).{3,16}gensim\.models\.[\w.]+.{1,4}?(Word2Vec|Doc2Vec|FastText(KeyedVectors)?)\W"
 )
-_BYTES_BESIDE_KEY = 24  # its count, its number and pickle's codes, as measured
+_BYTES_OF_CODE = 100  # a word's path in the hierarchical softmax, as measured
 
 
 def sniff(sample: Sample) -> bool:
@@ -68,7 +69,8 @@ def _saved_bytes(matrix: Matrix, model: dict[str, Any], dims: int, dtype: str) -
     rows = matrices * len(matrix.keys)
     if isinstance(matrix, SubwordMatrix):
         rows += len(matrix.buckets)
-    return 4 * dims * rows + matrix.keys.size() + _BYTES_BESIDE_KEY * len(matrix.keys)
+    beside_key = BYTES_BESIDE_KEY + (_BYTES_OF_CODE if model.get("hs") else 0)
+    return 4 * dims * rows + matrix.keys.size() + beside_key * len(matrix.keys)
 
 
 class _Writer(ObjectWriter):

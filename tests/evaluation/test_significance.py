@@ -8,7 +8,10 @@ from gensim.test.utils import datapath
 from helpers import ROOT, SAMPLE, binary, hsr, hsr_json, save
 from scipy import stats
 
-from hsr_cli.evaluation.significance import p_value
+from benchmarks import false_winners
+from hsr_cli.evaluation.significance import Gain, p_value, scores_on_draws
+from hsr_cli.evaluation.tasks.item_scores import ItemScores, mean_terms
+from hsr_cli.evaluation.tasks.task import Sampling
 
 PAIRS = [
     ("good", "bad", 2.5), ("man", "woman", 7.25), ("car", "money", 1.0), ("big", "small", 4.5),
@@ -63,3 +66,59 @@ def test_p_values_are_the_papers():
 
     found = p(rows[:7], "original"), p(rows[7:27], "original"), p(rows[:7], "cn")
     assert found == pytest.approx((6.85e-3, 2.88e-5, 1 - 0.23), rel=0.02)
+
+
+@pytest.mark.parametrize("kind", false_winners.KINDS)
+def test_noise_seldom_wins(kind):
+    runs = 40
+    assert false_winners.false_winners(kind, 12, 1, runs) <= stats.binom.ppf(0.95, runs, 0.025)
+
+
+def on_draws(gains, units):
+    before, after = (
+        ItemScores(mean_terms(each), np.ones(len(gains), bool)) for each in (0 * gains, gains)
+    )
+    drawn = scores_on_draws(Sampling((units,)), [before, after])
+    return Gain.of(gains.mean(), np.nan_to_num(drawn[1] - drawn[0]))
+
+
+def test_the_doubt_is_that_of_the_exact_sign_flip_test_whatever_the_copies():
+    gains = np.random.default_rng(1).normal(0, 1, 12)
+    exact = stats.permutation_test(
+        (gains,), np.mean, permutation_type="samples", alternative="greater"
+    ).pvalue
+    assert 0.02 < exact < 0.3
+    assert on_draws(gains, np.arange(12)).doubt == pytest.approx(exact, abs=0.015)
+    copied = on_draws(gains.repeat(9), np.arange(12).repeat(9))
+    assert copied.doubt == pytest.approx(exact, abs=0.015)
+
+
+def test_near_copies_do_not_give_random_labels_away(sample, tmp_path):
+    chance = np.random.default_rng(0)
+    words = [key.decode() for key in sample[0][200:] if key.isalpha()]
+    rows = [(" ".join(chance.choice(words, 8)), "abcd"[n % 4]) for n in range(120)]
+    copies = "".join(
+        f"{copy},{label}\n"
+        for text, label in rows
+        for copy in (text, text.upper(), f"{text}!", f"ticket 7{len(text)} {text}")
+    )
+    found = hsr_json("eval", SAMPLE, "--labels", save(tmp_path / "rows", "text,label\n" + copies))
+    assert max(each["score"] for each in found["scores"] + found["baselines"]) < 0.4
+
+
+def test_too_little_data_is_not_a_reason_to_leave_the_file(tmp_path):
+    options = "--method", "hsr", "--task", save(tmp_path / "few", ROWS)
+    text = hsr("compare", SAMPLE, *options).stdout.decode()
+    assert "too little data to tell" in text and "Leave" not in text
+    assert text.count("few ") == 2 and "means" not in text  # its one row, and "too few items"
+    assert hsr_json("compare", SAMPLE, *options)["winner"]["too_little_data"]
+
+
+def test_each_suite_and_file_has_one_vote_in_the_table_and_the_verdict(tmp_path):
+    options = "--method", "hsr", "--suite", "analogy", "--suite", "quick"
+    options += "--task", save(tmp_path / "one", ROWS), "--task", save(tmp_path / "two", ROWS)
+    found = hsr_json("compare", SAMPLE, *options)
+    analogy, quick, own = (mean["score"] for mean in found["means"][::2])
+    assert found["overall"][0]["score"] == pytest.approx((analogy + quick + 2 * own) / 4)
+    alone = hsr_json("compare", SAMPLE, *options[:4])
+    assert alone["overall"][0]["score"] == alone["means"][0]["score"] == analogy
