@@ -86,6 +86,8 @@ def format_title(name: str) -> str:
 
 def facts(summary: Summary) -> dict[str, Any]:
     found = asdict(summary)
+    if summary.check:
+        del found["check"]["is_harmed"]  # It is among the warnings.
     return found | found.pop("settings")
 
 

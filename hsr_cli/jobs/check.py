@@ -1,6 +1,6 @@
 """Score a table before and after, on the offline English tasks, from rows of the survey."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -33,9 +33,10 @@ class Check:
 
     words: tuple[float, float]
     sentences: tuple[float, float]
+    is_harmed: bool = False  # worse even without --dims and --keep, whose cost the user chose
 
     def __str__(self) -> str:
-        parts = vars(self).items()
+        parts = ("words", self.words), ("sentences", self.sentences)
         return ", ".join(f"{name} {100 * old:.0f} → {100 * new:.0f}" for name, (old, new) in parts)
 
     @property
@@ -74,16 +75,21 @@ class Checker:
         check = self._score(table, model, dtype)
         if check is None or (not self._is_english and check.words[0] < _CHANCE):
             return None
-        if may_refuse and check.is_worse:
-            # What --dims and --keep cost is the user's own choice.
-            whole = self._score(table, model.without(Projection, KeptRows), dtype)
-            if whole and whole.is_worse:
-                raise FitError(
-                    f"denoising would make it worse ({whole}), so nothing was written. The table "
-                    f"seems clean already; --method {model.method} writes it anyway, and hsr "
-                    "compare tries the other methods."
-                )
-        return check
+        if not check.is_worse:
+            return check
+        plain = model.without(Projection, KeptRows)
+        is_plain = len(plain.stages) == len(model.stages)
+        whole = check if is_plain else self._score(table, plain, dtype)
+        if whole is None or not whole.is_worse:
+            return check
+        if may_refuse:
+            dims = model.output_dims if model.is_projected else "N"
+            raise FitError(
+                f"denoising would make it worse ({whole}), so nothing was written. The table "
+                f"seems clean already: --method none --dims {dims} only shrinks it, --method "
+                f"{model.method} writes it anyway, and hsr compare tries the other methods."
+            )
+        return replace(check, is_harmed=True)
 
     def _score(self, table: Table, model: FittedMethod, dtype: str) -> Check | None:
         if model.fitted_words:

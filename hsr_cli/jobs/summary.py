@@ -46,7 +46,7 @@ def summarise(
     warnings: Sequence[str] = (),
     check: Check | None = None,
 ) -> Summary:
-    if check and check.is_worse:
+    if check and check.is_harmed:
         warnings = [*warnings, f"the result scores worse than the input ({check})"]
     return Summary(
         input=reader.source.name,

@@ -44,6 +44,8 @@ def test_the_default_writes_no_worse_file(sample, tmp_path):
     hsr("convert", "-", "-o", "clean.kv", input=binary(keys, values))
     message = refusal("denoise", "clean.kv", "-o", "out.kv", "--save-model", "model")
     assert "clean already" in message and "--method hsr " in message
+    assert "--method none --dims N " in message
+    assert "--method none --dims 9 " in refusal("denoise", "clean.kv", "-o", "out", "--dims", 9)
     assert "clean already" in refusal("fit", "clean.kv", "-o", "model")
     assert [path.name for path in tmp_path.iterdir()] == ["clean.kv"]
     for call in (
@@ -55,4 +57,11 @@ def test_the_default_writes_no_worse_file(sample, tmp_path):
             call()
     assert hsr_cli.denoise_file("clean.kv", "out", "hsr").check.is_worse
     assert "scores worse" in hsr("denoise", "clean.kv", "-qo", "out", "--method", "hsr").stderr
-    hsr("denoise", SAMPLE, "-o", "tiny", "--dims", 3)  # Smaller and worse is what was asked for.
+    assert hsr_cli.denoise_file("clean.kv", "out", "hsr", dims=9).warnings
+
+
+@pytest.mark.parametrize("method", [[], ["--method", "none"]])
+def test_what_fewer_dimensions_cost_is_shown_but_is_no_fault(method):
+    summary = hsr_json("denoise", SAMPLE, "-o", "tiny", "--dims", 3, *method)
+    assert all(after < before for before, after in summary["check"].values())
+    assert summary["warnings"] == []
