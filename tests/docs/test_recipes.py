@@ -70,6 +70,18 @@ def test_static():
     assert [vectors.shape for vectors in run("model2vec")["encoded"]] == [(2, 300), (2, 100)]
 
 
+def test_phone():
+    model2vec = pytest.importorskip("model2vec", exc_type=ImportError)
+    hsr("convert", SAMPLE, "-o", "wordllama-static", "--to", "static")
+    run("A model under 10 MB")
+    names = "wordllama-static", "int8", "phone"
+    sizes = [sum(file.stat().st_size for file in Path(name).iterdir()) for name in names]
+    assert sizes[0] > 3.5 * sizes[1] and sizes[1] > 2 * sizes[2]
+    texts = ["The king has money", "A rich queen", "Cold water"]
+    query, near, far = model2vec.StaticModel.from_pretrained("phone").encode(texts)
+    assert len(query) == 128 and query @ near > query @ far
+
+
 def test_own_texts(sample):
     hsr("convert", SAMPLE, "-o", "german.vec")
     shutil.copy(datapath("lee_background.cor"), "my.txt")
