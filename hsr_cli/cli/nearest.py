@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _NARROWEST_FOR_WORDS = 23
 _NARROWEST_FOR_DOCUMENTS = 31
 _MOST_LINES = 3  # of one document
+_MOST_LINES_OF_TOKENS = 20
 
 
 @click.command()
@@ -94,14 +95,14 @@ def _text(answers: list[Answer], narrowest: int) -> str:
 
 
 def _column(answer: Answer, width: int) -> list[Cell]:
-    def labelled(label: str, text: str) -> Cell:
-        first, *others = wrapped(text, width - len(label), _MOST_LINES)
+    def labelled(label: str, text: str, most_lines: int = _MOST_LINES) -> Cell:
+        first, *others = wrapped(text, width - len(label), most_lines)
         return [label + first, *(" " * len(label) + line for line in others)]
 
     query = answer.query
     cells = [
         [end_of(answer.embedding, width)],
-        labelled("read as: ", " ".join(query.tokens)),
+        labelled("read as: ", " ".join(query.tokens), _MOST_LINES_OF_TOKENS),
         labelled("unknown: ", " ".join(query.unknown_words)) if query.unknown_words else [],
         *(labelled(f"{cosine:5.2f} ", text) for text, cosine in answer.nearest),
     ]

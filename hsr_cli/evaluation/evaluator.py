@@ -25,7 +25,7 @@ _LETTERS_SHOWN = 40
 @dataclass(frozen=True)
 class Evaluator:
     benchmarks: list[Benchmark]
-    language: str | None  # for BM25, which takes an unclear one for English
+    language: str | None  # for keywords. BM25 takes an unclear one for English
 
     @property
     def tasks(self) -> dict[int, Task]:
@@ -95,7 +95,7 @@ class Evaluator:
         scores = {}
         for number, task in self.tasks.items():
             if isinstance(task, Classification) and task.has_keyword_baseline:
-                items = task.score_keywords()
+                items = task.score_keywords(self.language)
                 refusal = TaskScore(None, note=f"{TF_IDF}: too many words and labels, or no words")
                 scores[number] = TaskScore.of(items) if items else refusal
         return Baseline(TF_IDF, scores)

@@ -11,7 +11,7 @@ from hsr_cli.lexicon import bundled
 from hsr_cli.options import FitOptions, ReadOptions
 from hsr_cli.pipeline.reader import Progress, reading
 from hsr_cli.pipeline.wanted_rows import read_table, want_rows
-from hsr_cli.pipeline.words import read_first_words, read_language
+from hsr_cli.pipeline.words import read_first_words, read_language, warnings_on_keys
 from hsr_cli.runtime.workers import computing
 
 
@@ -29,15 +29,14 @@ def evaluate_files(
         with reading(path, read, progress) as reader:
             source = reader.source
             first = read_first_words(reader, words, is_one_of_several=len(paths) > 1)
-            if first.advice:
-                tasks.warn(f"{source.name}: its {first.advice}")
+            advice = warnings_on_keys(reader, first)
             if evaluator is None:
-                if language is None and tasks.needs_language:
+                if language is None and (tasks.needs_language or first.spelling.has_dotless_i):
                     language = read_language(reader, first, FitOptions()).name
                 evaluator = Evaluator(tasks.benchmarks(source.name, language), language)
             wanted = want_rows(reader, first.spelling, evaluator.texts, evaluator.first_rows)
             table = read_table(reader, wanted)
-            for warning in reader.warnings():
+            for warning in [*reader.warnings(), *advice]:
                 tasks.warn(f"{source.name}: {warning}.")
             make_tables = partial(evaluator.for_every_task, table)
             scores = evaluator.scores(make_tables())

@@ -13,7 +13,7 @@ from hsr_cli.options import FitOptions, ReadOptions
 from hsr_cli.pipeline.collectors.nearest import NearestKeys
 from hsr_cli.pipeline.reader import Progress, Reader, reading
 from hsr_cli.pipeline.wanted_rows import WantedRows, text_cutter, want_rows
-from hsr_cli.pipeline.words import read_first_words
+from hsr_cli.pipeline.words import read_first_words, warnings_on_keys
 from hsr_cli.rows.geometry import mean_rows, unit_rows
 from hsr_cli.rows.keys import key_bytes, key_text
 from hsr_cli.rows.neighbours import nearest_rows
@@ -64,11 +64,11 @@ def find_nearest(
         for path in paths:
             with reading(path, read, progress) as reader:
                 first = read_first_words(reader, words, is_one_of_several=len(paths) > 1)
+                advice = warnings_on_keys(reader, first)
                 if documents is None:
                     queries, rankings = _search_words(reader, first.spelling, search)
                 else:
                     queries, rankings = _search_documents(reader, first.spelling, search, documents)
-                advice = [f"its {first.advice}"] if first.advice else []
                 warn(reader.source.name, [*reader.warnings(), *advice])
             answers = [
                 Answer(path, text, query, [] if query.unit is None else next(rankings))

@@ -93,6 +93,13 @@ def read_language(reader: Reader, first: FirstWords, options: FitOptions) -> Lan
     return confirm_language(named, first, take_census)
 
 
+def warnings_on_keys(reader: Reader, first: FirstWords) -> list[str]:
+    """A sorted file of many languages starts with a prefix that few of its keys have."""
+    if not first.advice:
+        return []
+    return [f"its {advice_on_keys(_sample_keys(reader)) or first.advice}"]
+
+
 def _sample_keys(reader: Reader) -> list[str]:
     sample = KeySample()
     reader.skim("reading the keys", [sample])

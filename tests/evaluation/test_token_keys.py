@@ -58,6 +58,18 @@ def test_turkish_i_keeps_its_dot(others, options, is_cased):
     assert search(queries, keys, "in", "static", *options) == pytest.approx([1, 1])
 
 
+def test_the_keyword_baseline_lowers_turkish_too():
+    table("in", [*TURKISH_STOP_WORDS, *TURKISH])
+    found = []
+    for second in TURKISH, TURKISH_CAPITALISED:
+        texts = [(word, n) for words in (TURKISH, second) for n, word in enumerate(words[:20])]
+        rows = (f"{word} a{row} b{row},c{n % 4}\n" for row, (word, n) in enumerate(texts))
+        save(Path("labels.csv"), "text,label\n" + "".join(rows))
+        baselines = hsr_json("eval", "in", "--labels", "labels.csv")["baselines"]
+        found.append([baseline["score"] for baseline in baselines])
+    assert found[0] == found[1] and found[0][0] > 0.5
+
+
 def test_a_saved_model_tells_a_static_model_its_language():
     table("in", [*TURKISH_STOP_WORDS, *TURKISH])
     hsr("fit", "in", "-o", "model", "--method", "hsr")
@@ -123,5 +135,8 @@ def test_files_with_and_without_affixes_side_by_side(form, option):
 
 def test_a_prefix_that_comes_after_the_first_rows():
     table("plain", STEMS)
-    table("many", [*(f"/c/de/wort{n}" for n in range(1100)), *(f"/c/en/{s}" for s in STEMS)])
+    english = [*STEMS, *(f"word{n}" for n in range(2000))]
+    table("many", [*(f"/c/de/wort{n}" for n in range(1100)), *(f"/c/en/{s}" for s in english)])
     assert search(STEMS, STEMS, "plain", "many", "--key-prefix", "/c/en/") == pytest.approx([1, 1])
+    for command in ["eval", "--search", "pairs.csv"], ["nearest", "--query", STEMS[0]]:
+        assert "--key-prefix /c/en/" in hsr(*command, "many", status=1).stderr

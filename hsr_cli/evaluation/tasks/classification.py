@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hsr_cli.evaluation.tasks.item_scores import ItemScores, mean_terms
-from hsr_cli.evaluation.tasks.keywords import group_near_copies, tf_idf_rows
+from hsr_cli.evaluation.tasks.keywords import group_near_copies, keywords, tf_idf_rows
 from hsr_cli.evaluation.tasks.task import Sampling
 from hsr_cli.rows.neighbours import nearest_rows
 from hsr_cli.rows.types import Indices
@@ -92,9 +92,9 @@ class Classification:
             features = table.means(self.texts).astype(np.float64)
         return self._judge(features, table.is_known(self.texts))
 
-    def score_keywords(self) -> ItemScores | None:
+    def score_keywords(self, language: str | None) -> ItemScores | None:
         """None if a regression on so many words and labels would not fit in memory."""
-        features = tf_idf_rows(self.texts.bags)
+        features = tf_idf_rows(self.texts.bags, lambda token: keywords(token, language))
         if not features.shape[1] or self._regression_bytes(features) > _REGRESSION_BYTES:
             return None
         return self._judge(features, np.ones(len(self.labels), np.bool_))

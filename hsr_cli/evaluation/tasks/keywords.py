@@ -27,10 +27,11 @@ _NEAR_COPY = 0.8
 _UNSPACED_RUN = re.compile(f"({UNSPACED.pattern}+)")
 
 
-def keywords(text: str) -> list[str]:
+def keywords(text: str, language: str | None = None) -> list[str]:
     """Words in lower case. A script without spaces gives its letters and their pairs."""
     found: list[str] = []
-    for place, part in enumerate(_UNSPACED_RUN.split(text.lower())):
+    text = lowered(text, language in DOTLESS_I_LANGUAGES)
+    for place, part in enumerate(_UNSPACED_RUN.split(text)):
         if place % 2:
             found += [*part, *map(str.__add__, part, part[1:])]
         else:
@@ -46,9 +47,9 @@ class Bm25Index:
 
         is_listed = language in bundled.listed_languages()
         stop_words = set(bundled.stop_words(language) if is_listed else [])
-        tokens = (lowered(token, language in DOTLESS_I_LANGUAGES) for token in bags.tokens)
         words = Bags.of(
-            [word for word in keywords(token) if word not in stop_words] for token in tokens
+            [word for word in keywords(token, language) if word not in stop_words]
+            for token in bags.tokens
         )
         stems = stems_of(words.tokens, language)
         number_of = {stem: number for number, stem in enumerate(dict.fromkeys(stems))}
