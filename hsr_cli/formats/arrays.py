@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hsr_cli.errors import InputError, quoted
-from hsr_cli.formats.chunk import Chunk, chunk_rows, room_for
+from hsr_cli.errors import InputError
+from hsr_cli.formats.chunk import Chunk, chunk_rows, not_finite, room_for
 from hsr_cli.formats.conversion import Conversion
 from hsr_cli.formats.embedding import Embedding, Pass
 from hsr_cli.formats.writer import Writer
@@ -19,27 +19,28 @@ from hsr_cli.rows.types import Indices
 
 
 class ArrayChunk(Chunk):
+    """Keys, and a row of any type of number for each."""
+
     def __init__(self, name: str, first_row: int, keys: Keys, values: NDArray[Any]) -> None:
-        super().__init__(first_row, keys)
-        self._name = name
+        super().__init__(name, first_row, keys)
         self._values = values
 
-    def decode(self, rows: Indices | None = None) -> Block:
-        return checked_block(self._name, self.spans, self._values, rows)
-
-
-def checked_block(name: str, keys: Keys, values: NDArray[Any], rows: Indices | None) -> Block:
-    """These rows, or all, as finite float32."""
-    if rows is not None:
-        keys, values = keys.take(rows), values[rows]
-    if values.dtype != np.float32 or not (values.flags.c_contiguous and values.flags.aligned):
-        stored, values = values, room_for(rows, len(values), values.shape[1])
+    def parse(self, rows: Indices | None) -> Block:
+        whole = Block(self.spans, self._values)
+        block = whole if rows is None else whole.take(rows)
+        stored = block.values
+        if stored.dtype == np.float32 and stored.flags.c_contiguous and stored.flags.aligned:
+            return block
+        values = room_for(rows, len(stored), stored.shape[1])
         values[:] = stored
-    if (bad := first_non_finite_row(values)) is not None:
-        raise InputError(
-            f"{name}: the vector of {quoted(keys[bad])} has a value that is non-finite or too "
-            "large for float32."
-        )
+        return Block(block.keys, values)
+
+
+def finite_block(name: str, keys: Keys, values: NDArray[Any]) -> Block:
+    """For vectors that are looked up, and so lie in no chunk."""
+    values = np.ascontiguousarray(values, np.float32)
+    if (row := first_non_finite_row(values)) is not None:
+        raise not_finite(name, keys[row])
     return Block(keys, values)
 
 

@@ -48,7 +48,7 @@ class Conversion:
         self.model = model
         self.dims = model.output_dims if model else source.dims
         self.dtype = dtype
-        self.escaped: set[bytes] = set()
+        self.keys_with_blanks: set[bytes] = set()
         self._escapes_blanks = escapes_blanks
 
     def apply(
@@ -93,7 +93,7 @@ class Conversion:
     def _without_blanks(self, keys: Keys) -> Keys:
         escaped = {}
         for row in keys.rows_holding(b" \t\r\n"):
-            self.escaped.add(keys[row])
+            self.keys_with_blanks.add(keys[row])
             escaped[row] = re.sub(
                 rb"[ \t\r\n]", lambda blank: b"\\x%02x" % ord(blank[0]), keys[row]
             )

@@ -7,7 +7,7 @@ from pathlib import Path
 from hsr_cli.errors import InputError, OptionError
 from hsr_cli.formats.embedding import Embedding
 from hsr_cli.formats.folders.files import find_folder
-from hsr_cli.formats.format import FileFormat, FolderFormat, Format, all_formats
+from hsr_cli.formats.format import FileFormat, Format, file_formats, folder_formats
 from hsr_cli.formats.sample import ROWS_SAMPLED, Sample
 from hsr_cli.io.content import Content, open_content
 from hsr_cli.io.folder import files_in
@@ -36,19 +36,18 @@ def open_embedding(path: str, options: ReadOptions, closing: ExitStack) -> tuple
 def _open_folder(name: str, folder: Path, options: ReadOptions) -> tuple[Format, Embedding]:
     if options.keys or options.member:
         raise OptionError(f"--keys and --member do not apply to a folder such as {name}.")
-    formats = [format for format in all_formats() if isinstance(format, FolderFormat)]
-    for format in formats:
+    for format in folder_formats():
         if format.sniff(folder):
             files = [str(folder), *(str(folder / name) for name in files_in(folder))]
             return format, replace(format.read(name, folder, options), side_files=files)
-    kinds = " or ".join(format.title for format in formats)
+    kinds = " or ".join(format.title for format in folder_formats())
     raise InputError(f"{name}: this folder is no {kinds}. Name an embedding file in it.")
 
 
 def _format_of(sample: Sample) -> FileFormat:
     refuse_other_file(sample.name, sample.head)
-    for format in all_formats():
-        if isinstance(format, FileFormat) and format.sniff(sample):
+    for format in file_formats():
+        if format.sniff(sample):
             return format
     raise InputError(
         f"{sample.name}: no header or words; if this is GloVe's vectors.bin, use vectors.txt."

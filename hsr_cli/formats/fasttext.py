@@ -9,7 +9,6 @@ The earliest files lack the magic, the version, the last of the sizes and the fl
 """
 
 import struct
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -67,13 +66,6 @@ class _Header(NamedTuple):
         )
 
 
-@dataclass(frozen=True)
-class _Parts:
-    header: _Header
-    dictionary: Bytes
-    output: Vectors
-
-
 def sniff(sample: Sample) -> bool:
     head = sample.head
     is_early = len(head) > _HEADER.size and _Header(*_HEADER.unpack_from(head)).is_plausible()
@@ -112,7 +104,7 @@ def read(sample: Sample) -> Embedding:
         ranks=KnownRanks.by_counts(counts[: len(words.keys)], words.keys),
         attributes={"count": counts},
         stamps=sample.content.stamps,
-        own_writer=partial(_Writer, words, _Parts(header, dictionary, output)),
+        own_writer=partial(_Writer, words, header, dictionary, output),
         own_bytes=lambda dims, _: len(dictionary) + 4 * dims * (len(matrix) + len(output)),
     )
 
@@ -165,14 +157,25 @@ def _matrix(
 
 
 class _Writer(StreamWriter):
-    def __init__(self, words: SubwordMatrix, parts: _Parts, target: Target) -> None:
+    def __init__(
+        self,
+        words: SubwordMatrix,
+        header: _Header,
+        dictionary: Bytes,
+        output: Vectors,
+        target: Target,
+    ) -> None:
         super().__init__(target)
-        self._parts = parts
         self._rows = SubwordRows(target.conversion, words)
-        header = parts.header._replace(dims=target.dims)
+        self._header = header._replace(dims=target.dims)
+        self._dictionary = dictionary
+        self._output_matrix = output
+
+    def start(self) -> None:
+        header = self._header
         version = _VERSIONS[-1].to_bytes(4, "little")
         self._put(_MAGIC + version + _HEADER.pack(*header) + _PRUNED.pack(-1))
-        self._put(parts.dictionary.data)
+        self._put(self._dictionary.data)
         self._put(b"\0" + _MATRIX.pack(header.words + header.buckets, header.dims))
 
     def _put(self, data: bytes | memoryview) -> None:
@@ -192,8 +195,8 @@ class _Writer(StreamWriter):
             return self.packed(bytes_of(part[:, :dims]))
 
         each_part("writing subwords", self._rows.old_buckets, buckets, self.add)
-        self._put(b"\0" + _MATRIX.pack(len(self._parts.output), dims))
-        each_part("finishing", self._parts.output, output_rows, self.add)
+        self._put(b"\0" + _MATRIX.pack(len(self._output_matrix), dims))
+        each_part("finishing", self._output_matrix, output_rows, self.add)
 
 
 FORMAT = FileFormat(

@@ -4,8 +4,9 @@ import importlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
-from hsr_cli.formats import MODULES
+from hsr_cli.formats import FILE_FORMATS, FOLDER_FORMATS
 from hsr_cli.formats.embedding import Embedding
 from hsr_cli.formats.sample import Sample
 from hsr_cli.formats.writer import FileWriter
@@ -17,10 +18,13 @@ class Format:
     name: str  # for --to, and in summaries
     title: str  # in messages
     suffixes: tuple[str, ...] = ()  # that pick it for an output
-    insists_on_suffix: bool = False  # even where an input of another format has that suffix too
-    # For any table. Without one, an embedding brings its `own_writer`, or is `written_as` another.
+    # Its suffix picks it even when the input has that suffix too, and is of another format.
+    insists_on_suffix: bool = False
+    # Writes any input in this format. Without one, only the format's own files can be written
+    # back, by the `own_writer` of their embedding.
     writer: type[FileWriter] | None = None
-    written_as: str | None = None
+    written_as: str | None = None  # the default output of a format that is only read
+    keeps_all_words: bool = False  # when written back, so --vocab and --limit are refused
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +32,7 @@ class FileFormat(Format):
     sniff: Callable[[Sample], bool]
     read: Callable[[Sample], Embedding]
     takes_keys: bool = False  # from --keys
-    # For a member of an archive, where reading it to see would take long.
+    # Tells whether a member of an archive is an embedding. Without it, the first rows are read.
     surely_holds_vectors: Callable[[Sample], bool] | None = None
 
 
@@ -39,8 +43,13 @@ class FolderFormat(Format):
 
 
 def format_named(name: str) -> Format:
-    return importlib.import_module(f"hsr_cli.formats.{MODULES[name]}").FORMAT
+    module = (FOLDER_FORMATS | FILE_FORMATS)[name]
+    return importlib.import_module(f"hsr_cli.formats.{module}").FORMAT
 
 
-def all_formats() -> Iterator[Format]:
-    return map(format_named, MODULES)
+def file_formats() -> Iterator[FileFormat]:
+    return (cast(FileFormat, format_named(name)) for name in FILE_FORMATS)
+
+
+def folder_formats() -> Iterator[FolderFormat]:
+    return (cast(FolderFormat, format_named(name)) for name in FOLDER_FORMATS)

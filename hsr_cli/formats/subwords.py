@@ -8,7 +8,7 @@ import numpy as np
 
 from hsr_cli import kernels
 from hsr_cli.errors import InputError
-from hsr_cli.formats.arrays import Matrix, checked_block
+from hsr_cli.formats.arrays import Matrix, finite_block
 from hsr_cli.formats.chunk import Chunk, room_for
 from hsr_cli.formats.conversion import Conversion
 from hsr_cli.formats.embedding import Embedding
@@ -77,7 +77,7 @@ class SubwordMatrix(Matrix, WordLookup):
         counts = self.sums(keys, values)
         rows = counts.nonzero()[0]
         values[rows] /= counts[rows, None]
-        block = checked_block(self.name, keys, values, rows)
+        block = finite_block(self.name, keys.take(rows), values[rows])
         return WordVectors(block.keys.to_list(), block)
 
     def unseen_sample(self) -> Vectors:
@@ -92,22 +92,21 @@ class SubwordMatrix(Matrix, WordLookup):
 
 class _ComposedChunk(Chunk):
     def __init__(self, matrix: SubwordMatrix, own: Chunk) -> None:
-        super().__init__(own.first_row, own.spans)
+        super().__init__(own.name, own.first_row, own.spans)
         self._matrix = matrix
         self.own = own
 
-    @property
-    def keys(self) -> Keys:
-        return self.own.keys
+    def decode_keys(self) -> Keys:
+        return self.own.decode_keys()
 
-    def decode(self, rows: Indices | None = None) -> Block:
+    def parse(self, rows: Indices | None) -> Block:
         own = self.own.block if rows is None else self.own.decode(rows)
         count, dims = own.values.shape
         out = room_for(rows, count, dims, "composed")
         counts = self._matrix.sums(own.keys, out)
         out += own.values
         out *= (1 / (counts + 1)).astype(np.float32)[:, None]
-        return checked_block(self._matrix.name, own.keys, out, None)
+        return Block(own.keys, out)
 
 
 class SubwordRows:

@@ -15,7 +15,8 @@ from hsr_cli.io.output import Output
 from hsr_cli.io.outputs import Outputs
 from hsr_cli.rows.types import bytes_of
 
-# (its name, an array, work on a part and its start in any thread, what to do with results in order)
+# each_part(title, array, work, add) goes over an array in parts. `work(start, part)` runs in any
+# thread, and `add` takes its results in order. The title is shown with the progress.
 EachPart = Callable[[str, Any, Callable[[int, Any], Any], Callable[[Any], object]], None]
 
 
@@ -59,7 +60,10 @@ class Writer(Collector):
     def __init__(self, conversion: Conversion) -> None:
         self.conversion = conversion
         self.notes: list[str] = []  # on what the output leaves out or stores differently
-        self.escaped_keys = 0  # that a spreadsheet would have run
+        self.formula_keys = 0  # that got an apostrophe, since a spreadsheet would have run them
+
+    def start(self) -> None:
+        """Before the first rows."""
 
     def gather(self, chunk: Chunk) -> Any:
         return self.prepare(self.conversion.apply(chunk.block, chunk.row_numbers))
@@ -75,11 +79,15 @@ class Writer(Collector):
 class FileWriter(Writer):
     """Of a file or folder."""
 
-    dtypes: ClassVar[tuple[str, ...]] = ("float32",)
-    states_rows: ClassVar[bool] = False  # before the first of them
-    mends_cheaply: ClassVar[bool] = False  # that count, since it takes the same room whatever it is
-    is_positional: ClassVar[bool] = False  # A row is found by number, so a missing word needs one.
-    holds_blanks: ClassVar[bool] = False  # in keys, for any reader
+    dtypes: ClassVar[tuple[str, ...]] = ("float32",)  # that --dtype may name
+    # Its header has the count of rows, so an input that gives none is counted in a pass of its own.
+    states_rows: ClassVar[bool] = False
+    # That header has one size for any count, so a file's is overwritten in place of that pass.
+    mends_cheaply: ClassVar[bool] = False
+    # Readers find a row by its number, so a word of --vocab that is missing gets a row of zeros.
+    is_positional: ClassVar[bool] = False
+    # If not, blanks in a tokenizer's keys arrive as \x20. Other keys arrive as they are.
+    holds_blanks: ClassVar[bool] = False
 
     def __init__(self, target: Target) -> None:
         super().__init__(target.conversion)
@@ -87,7 +95,7 @@ class FileWriter(Writer):
 
     @classmethod
     def row_bytes(cls, sample: Outgoing, dtype: str, digits: int) -> float:
-        """Of a row like these, with its key. As it stands, for binary values and one separator."""
+        """Of a row like these, with its key. By default, for binary values and one separator."""
         rows, dims = sample.values.shape
         return sample.keys.size() / rows + 1 + dims * np.dtype(dtype).itemsize
 
@@ -98,13 +106,15 @@ class StreamWriter(FileWriter):
     def __init__(self, target: Target) -> None:
         super().__init__(target)
         self._codec = codec_of_name(target.name)
-        target.output.write(self.packed(self.header(target.rows)))
+
+    def start(self) -> None:
+        self.target.output.write(self.packed(self.header(self.target.rows)))
 
     def header(self, rows: int) -> bytes:
         return b""
 
     def encode(self, rows: Outgoing) -> bytes | memoryview:
-        """Runs in any thread. As it stands, it gives the bare values."""
+        """By default the bare values. Runs in any thread, and raises OutputError for a bad key."""
         return bytes_of(rows.values)
 
     def packed(self, data: bytes | memoryview) -> bytes | memoryview:

@@ -26,7 +26,7 @@ class AddedWords(Collector):
         return len(self.words) if rows == self._table_rows else 0
 
     def gather(self, chunk: Chunk) -> Indices:
-        return self._index.find(chunk.keys)[1] if self.words else no_rows()
+        return self._index.find(chunk.decode_keys())[1] if self.words else no_rows()
 
     def add(self, gathered: Indices) -> None:
         self._is_seen[gathered] = True

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from hsr_cli.errors import OptionError
 from hsr_cli.formats import WRITABLE
 from hsr_cli.formats.folders.files import find_folder
-from hsr_cli.formats.format import FolderFormat, Format, all_formats, format_named
+from hsr_cli.formats.format import FolderFormat, Format, file_formats, format_named
 from hsr_cli.formats.writer import FileWriter
 from hsr_cli.io.compression import suffix_of
 from hsr_cli.io.folder import OutputFolder
@@ -89,7 +89,7 @@ def listed_words(options: WriteOptions) -> Mapping[int, bytes] | None:
 def output_kind(reader: FileReader, input: str, path: str, options: WriteOptions) -> OutputKind:
     format = _format(reader, input, path, options.to)
     is_own = format is reader.format
-    is_model = format.writer is None or isinstance(format, FolderFormat)
+    is_model = format.writer is None or format.keeps_all_words
     keeps_all_words = is_model and reader.source.own_writer is not None
     if is_own and keeps_all_words and (options.vocab is not None or reader.source.limit):
         tables = ", ".join(name for name in WRITABLE if name != format.name)
@@ -99,7 +99,7 @@ def output_kind(reader: FileReader, input: str, path: str, options: WriteOptions
         )
     dtype = options.dtype
     if dtype and not _can_hold(format, dtype):
-        able = ", ".join(other.name for other in all_formats() if _can_hold(other, dtype))
+        able = ", ".join(name for name in WRITABLE if _can_hold(format_named(name), dtype))
         raise OptionError(f"{format.title} cannot hold --dtype {dtype}. These can: {able}.")
     dtype = dtype or (reader.source.dtype if is_own else "float32")
     return OutputKind(format, dtype, options.digits)
@@ -129,11 +129,11 @@ def _formats_named(input: str, path: str, to: str | None) -> list[Format]:
         raise OptionError(f"{path}: hsr writes no {suffix}. Compress with .gz, .bz2, .xz or .zst.")
     if to:
         return [format_named(to)]
-    named = [format for format in all_formats() if suffix in format.suffixes]
+    named: list[Format] = [format for format in file_formats() if suffix in format.suffixes]
     if suffix == suffix_of(input) and not os.path.isdir(input):
         return [format for format in named if format.insists_on_suffix]
     if suffix in _FOREIGN.split():
-        ours = dict.fromkeys(suffix for format in all_formats() for suffix in format.suffixes)
+        ours = dict.fromkeys(suffix for format in file_formats() for suffix in format.suffixes)
         raise OptionError(
             f"{path}: hsr writes no {suffix} files. End the name in {', '.join(ours)}, or name a "
             "format with --to."

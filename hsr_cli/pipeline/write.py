@@ -10,7 +10,6 @@ import numpy as np
 from hsr_cli.errors import InputError, counted, quoted
 from hsr_cli.formats.chunk import Collector
 from hsr_cli.formats.conversion import NO_ORIGIN, Conversion
-from hsr_cli.formats.format import FolderFormat
 from hsr_cli.formats.writer import Target, Writer
 from hsr_cli.model.fitted import FittedMethod
 from hsr_cli.pipeline.added_words import AddedWords, in_parts
@@ -43,7 +42,7 @@ def write_table(
 ) -> Written:
     """`selection` has the rows of --vocab, if a survey took them. `guards` may refuse the rows."""
     source, format = reader.source, destination.format
-    holds_blanks = isinstance(format, FolderFormat) or destination.writer_class.holds_blanks
+    holds_blanks = format.writer is None or format.writer.holds_blanks
     escapes_blanks = source.tokenizer is not None and not holds_blanks
     conversion = Conversion(source, model, destination.dtype, escapes_blanks=escapes_blanks)
     if destination.vocab is None:
@@ -53,8 +52,8 @@ def write_table(
         writer, rows, added = _write_selection(reader, destination, conversion, selection)
     writer.finish(rows)
     notes = writer.notes
-    if conversion.escaped:
-        notes = [*notes, f"blanks in {counted(len(conversion.escaped), 'key')} written as in \\x0a"]
+    if with_blanks := len(conversion.keys_with_blanks):
+        notes = [*notes, f"blanks in {counted(with_blanks, 'key')} written as in \\x0a"]
     missing = list(map(key_text, selection.missing())) if selection else []
     return Written(
         format.name,
@@ -63,7 +62,7 @@ def write_table(
         rows,
         missing,
         added,
-        writer.escaped_keys,
+        writer.formula_keys,
         notes,
     )
 
@@ -145,4 +144,6 @@ def _open_writer(
         each_part=reader.each_part,
     )
     own_writer = reader.source.own_writer if destination.format is reader.format else None
-    return (own_writer or destination.writer_class)(target)
+    writer = (own_writer or destination.writer_class)(target)
+    writer.start()
+    return writer

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from hsr_cli.errors import InputError
-from hsr_cli.formats.arrays import Matrix, checked_block
+from hsr_cli.formats.arrays import Matrix, finite_block
 from hsr_cli.formats.conversion import Outgoing
 from hsr_cli.formats.embedding import Embedding
 from hsr_cli.formats.folders.files import (
@@ -134,7 +134,7 @@ class _SharedRows(WordLookup):
     def vectors_of(self, words: Sequence[bytes]) -> WordVectors:
         found = {word: row for word in words if (row := self._row_of(word)) is not None}
         keys, values = self._keys_of(found.values()), self.matrix[list(found.values())]
-        return WordVectors(list(found), checked_block(self._name, keys, values, None))
+        return WordVectors(list(found), finite_block(self._name, keys, values))
 
     def key_of(self, word: bytes) -> bytes:
         return word if (row := self._row_of(word)) is None else self._keys_of([row])[0]
@@ -209,7 +209,10 @@ class _Writer(FileWriter):
     def __init__(self, words: _SharedRows, target: Target) -> None:
         super().__init__(target)
         self._words = words
-        target.folder.write(_VECTORS, npy_header(len(words.matrix), target.dims, "float32"))
+
+    def start(self) -> None:
+        header = npy_header(len(self._words.matrix), self.target.dims, "float32")
+        self.target.folder.write(_VECTORS, header)
 
     def prepare(self, rows: Outgoing) -> Vectors:
         """With zeros for the rows that have no word, up to the next that has."""

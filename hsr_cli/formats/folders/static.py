@@ -116,5 +116,10 @@ def _token_rows(name: str, table: Any, mapping: Any, weights: Any, tokens: int) 
 
 
 FORMAT = FolderFormat(
-    name="static", title="static model", sniff=sniff, read=read, writer=WordsWriter
+    name="static",
+    title="static model",
+    sniff=sniff,
+    read=read,
+    writer=WordsWriter,
+    keeps_all_words=True,
 )

@@ -158,6 +158,7 @@ class WordsWriter(FileWriter):
     """Of any table, which it holds whole. sentence-transformers reads model2vec's layout too."""
 
     dtypes = DTYPES
+    holds_blanks = True
 
     def __init__(self, target: Target) -> None:
         require_extra("static", target.name, "tokenizers", "safetensors")

@@ -16,7 +16,7 @@ def read_through_gensim(path: str, detected: Embedding) -> Embedding:
         raise OptionError("--reader gensim reads files, not pipes or zip archives.")
     # gensim would fill a short row, or stop at a low header count, without a word.
     checking = detected.start_pass(keeps_input=False)
-    keys = [key_text(key) for chunk in checking for key in chunk.keys.to_list()]
+    keys = [key_text(key) for chunk in checking for key in chunk.decode_keys().to_list()]
     try:
         vectors = KeyedVectors.load_word2vec_format(
             os.path.abspath(path),  # never taken for a URL

@@ -18,11 +18,9 @@ from hsr_cli.formats.sample import CONTROL, ROWS_SAMPLED, Header, Sample
 from hsr_cli.formats.streamed.cutting import StreamPass, streamed_embedding
 from hsr_cli.formats.writer import StreamWriter, Target
 from hsr_cli.rows.block import Block
-from hsr_cli.rows.geometry import first_non_finite_row
 from hsr_cli.rows.keys import Keys
 from hsr_cli.rows.scratch import scratch
 from hsr_cli.rows.types import Bytes, Indices
-from hsr_cli.runtime.limits import MAX_KEY_BYTES
 
 
 def sniff(sample: Sample) -> bool:
@@ -79,40 +77,22 @@ class _BinaryPass(StreamPass):
         if is_out_of_step:
             raise _out_of_step(self.name, self.rows + rows + 1)
         keys = Keys(data, starts[:rows], ends[:rows])
-        if (row := keys.first_longer_than(MAX_KEY_BYTES)) is not None:
-            raise self._key_too_long(row)
-        if rows < most_rows and size - bytes_taken > MAX_KEY_BYTES + 4 * dims + 2:
-            raise self._key_too_long(rows)
-        return _Records(self.source, self.rows, keys), bytes_taken
-
-    def _key_too_long(self, row: int) -> InputError:
-        return InputError(
-            f"{self.name}: the key of record {self.rows + row + 1} is longer than the limit of "
-            f"{MAX_KEY_BYTES} bytes."
-        )
+        return _Records(self.name, self.rows, keys, dims), bytes_taken
 
     def ending(self, rest: bytes) -> bytes:
-        if len(rest.partition(b" ")[2]) == 4 * self.dims:
-            return b"\n"
-        raise InputError(
-            f"{self.name}: file ends inside a record (number {self.rows + 1}). "
-            "The download may be cut short."
-        )
+        lacks_only_newline = len(rest.partition(b" ")[2]) == 4 * self.dims
+        return b"\n" if lacks_only_newline else b""
 
 
 class _Records(Chunk):
-    def __init__(self, source: Embedding, first_row: int, keys: Keys) -> None:
-        super().__init__(first_row, keys)
-        self._source = source
+    def __init__(self, name: str, first_row: int, keys: Keys, dims: int) -> None:
+        super().__init__(name, first_row, keys)
+        self._dims = dims
 
-    def decode(self, rows: Indices | None = None) -> Block:
-        name, dims = self._source.name, self._source.dims
+    def parse(self, rows: Indices | None) -> Block:
         keys = self.spans if rows is None else self.spans.take(rows)
-        values = room_for(rows, len(keys), dims)
-        kernels.run("records.gather_values", keys.data, keys.ends, dims, values)
-        if (bad := first_non_finite_row(values)) is not None:
-            record = self.first_row + (bad if rows is None else rows[bad]) + 1
-            raise InputError(f"{name}: non-finite value in record {record}, {quoted(keys[bad])}.")
+        values = room_for(rows, len(keys), self._dims)
+        kernels.run("records.gather_values", keys.data, keys.ends, self._dims, values)
         return Block(keys, values)
 
 

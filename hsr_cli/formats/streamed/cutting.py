@@ -7,14 +7,18 @@ from typing import Any
 import numpy as np
 
 from hsr_cli import kernels
+from hsr_cli.errors import InputError
 from hsr_cli.formats.chunk import Chunk, chunk_bytes
 from hsr_cli.formats.embedding import Embedding, Pass
 from hsr_cli.formats.sample import Sample
 from hsr_cli.rows.scratch import scratch
 from hsr_cli.rows.types import Bytes
+from hsr_cli.runtime.limits import MAX_LINE_BYTES
 
 _CACHE_LINE = 64
-_HEADROOM = 1 << 16  # before a piece, for the unfinished row that ended the last one
+# Room before a piece for the unfinished row that ended the last one. It holds a text row of some
+# thousands of values. A longer row costs a copy of the piece.
+_HEADROOM = 1 << 16
 
 Piece = tuple[Bytes, int]  # a thread's buffer, and how many bytes follow its headroom
 
@@ -26,6 +30,10 @@ def streamed_embedding(
     content = sample.content
     files: dict[str, Any] = {"streams": [content.stream], "stamps": content.stamps}
     return Embedding(sample.name, dims, new_pass, sample.options.limit, **files | facts)
+
+
+def row_too_long(name: str, row: str) -> InputError:
+    return InputError(f"{name}: {row} is longer than the limit of {MAX_LINE_BYTES >> 20} MiB.")
 
 
 class StreamPass(Pass):
@@ -41,11 +49,14 @@ class StreamPass(Pass):
 
     @abstractmethod
     def cut(self, data: Bytes, size: int, most_rows: int) -> tuple[Chunk, int]:
-        """The whole rows at the start of data[:size], and the bytes that they take."""
+        """All whole rows at the start of data[:size], up to `most_rows`, and their bytes' count."""
 
-    @abstractmethod
     def ending(self, rest: bytes) -> bytes:
-        """What to add to the file's last bytes to make them a whole row, if they can be one."""
+        """What makes a whole row of the bytes that `cut` left at the file's end, such as a newline.
+
+        If they are still none, the file is refused as cut short.
+        """
+        return b""
 
     def share_read(self) -> float | None:
         share, limit = self._content.share_read(), self.source.limit
@@ -67,11 +78,20 @@ class StreamPass(Pass):
         if not self.is_at_end:
             buffer, fresh = prefetched or self._piece(self._content.stream.readinto)
             self.is_at_end = fresh < self._step
-        elif self._rest:
-            self._rest += self.ending(self._rest)
-            buffer, fresh = self._piece(lambda _: 0)
-        else:
+            return self._cut_after_rest(buffer, fresh, most_rows)
+        left = len(self._rest)
+        if not left:
             return None
+        self._rest += self.ending(self._rest)
+        chunk = self._cut_after_rest(*self._piece(lambda _: 0), most_rows)
+        if len(self._rest) >= left:
+            raise InputError(
+                f"{self.name}: file ends inside a record (number {self.rows + 1}). "
+                "The download may be cut short."
+            )
+        return chunk
+
+    def _cut_after_rest(self, buffer: Bytes, fresh: int, most_rows: int) -> Chunk:
         rest = np.frombuffer(self._rest, np.uint8)
         if len(rest) <= _HEADROOM:
             data = buffer[_HEADROOM - len(rest) :]
@@ -80,5 +100,7 @@ class StreamPass(Pass):
             data = np.concatenate([rest, buffer[_HEADROOM:]])
         size = len(rest) + fresh
         chunk, taken = self.cut(data, size, most_rows)
+        if not taken and size > MAX_LINE_BYTES:  # Otherwise all the file would gather in memory.
+            raise row_too_long(self.name, f"record {self.rows + 1}")
         self._rest = data[taken:size].tobytes()
         return chunk

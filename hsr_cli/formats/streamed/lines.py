@@ -6,25 +6,21 @@ import numpy as np
 
 from hsr_cli import kernels
 from hsr_cli.errors import InputError
-from hsr_cli.formats.chunk import Chunk
+from hsr_cli.formats.chunk import Chunk, room_for
 from hsr_cli.formats.conversion import Outgoing
 from hsr_cli.formats.embedding import Embedding
 from hsr_cli.formats.sample import Sample
-from hsr_cli.formats.streamed.cutting import StreamPass
+from hsr_cli.formats.streamed.cutting import StreamPass, row_too_long
+from hsr_cli.formats.writer import StreamWriter
 from hsr_cli.options import EXACT_DIGITS
+from hsr_cli.rows.block import Block
 from hsr_cli.rows.keys import Keys
 from hsr_cli.rows.scratch import scratch
-from hsr_cli.rows.types import Bytes, Indices
+from hsr_cli.rows.types import Bytes, Indices, Vectors
 from hsr_cli.runtime.limits import MAX_LINE_BYTES
 
 _WIDEST_VALUE = 17  # bytes, with its separator
 _SPARE_LINES = 1000  # for keys of several
-
-
-def line_too_long(name: str, line: int) -> InputError:
-    return InputError(
-        f"{name}: line {line} is longer than the limit of {MAX_LINE_BYTES >> 20} MiB."
-    )
 
 
 class LinePass(StreamPass):
@@ -70,9 +66,9 @@ class LinePass(StreamPass):
             bytes_taken = int(spans.starts[unfinished])
         if size > MAX_LINE_BYTES:
             if (row := rows.first_longer_than(MAX_LINE_BYTES)) is not None:
-                raise line_too_long(self.name, row_numbers[row])
+                raise row_too_long(self.name, f"line {row_numbers[row]}")
             if not bytes_taken:
-                raise line_too_long(self.name, self._line)
+                raise row_too_long(self.name, f"line {self._line}")
         chunk = self.chunk(rows, row_numbers)
         if count == room:
             chunk.decode()
@@ -84,9 +80,33 @@ class LinePass(StreamPass):
         return self._newline
 
 
-def printed_row_bytes(sample: Outgoing, digits: int) -> float:
-    after_keys = np.full(len(sample.keys), ord(" "), np.uint8)
-    return len(print_rows(sample, after_keys, ord(" "), digits)) / len(sample.keys)
+class LineChunk(Chunk):
+    parses_only_finite = True  # The kernels leave all else to `text_rows`, which refuses it.
+
+    def __init__(self, reading: LinePass, lines: Keys, numbers: Indices) -> None:
+        super().__init__(reading.name, reading.rows, lines)
+        self.dims = reading.dims
+        self.numbers = numbers
+
+    @abstractmethod
+    def parse_lines(self, lines: Keys, numbers: Indices, values: Vectors) -> Keys:
+        """Fill `values`, and return the keys."""
+
+    def parse(self, rows: Indices | None) -> Block:
+        chosen = slice(None) if rows is None else rows
+        lines = self.spans.take(chosen)
+        values = room_for(rows, len(lines), self.dims)
+        return Block(self.parse_lines(lines, self.numbers[chosen], values), values)
+
+    def place(self, row: int) -> str:
+        return f"on line {self.numbers[row]}"
+
+
+class LineWriter(StreamWriter):
+    @classmethod
+    def row_bytes(cls, sample: Outgoing, dtype: str, digits: int) -> float:
+        after_keys = np.full(len(sample.keys), ord(" "), np.uint8)
+        return len(print_rows(sample, after_keys, ord(" "), digits)) / len(sample.keys)
 
 
 def print_rows(rows: Outgoing, after_keys: Bytes, separator: int, digits: int) -> memoryview:

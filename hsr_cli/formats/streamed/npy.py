@@ -103,8 +103,8 @@ class _Writer(StreamWriter):
     def __init__(self, target: Target) -> None:
         if target.output.is_stream:
             raise OptionError(f"{target.name}: .npy needs a file's name, for the keys beside it.")
-        self._keys = open_key_output(target.name, target.outputs)
         super().__init__(target)
+        self._keys = open_key_output(target.name, target.outputs)
 
     def header(self, rows: int) -> bytes:
         return npy_header(rows, self.target.dims, self.target.dtype)

@@ -66,9 +66,7 @@ class KeyFile:
         """As for --vocab. A row number that no word has gets an empty key."""
         data = self._stream.rewind(keeps_copy=False).read(MAX_LIST_BYTES + 1)
         words = key_lists.vocab_of_lines(self.path, lines_of(self.path, data))
-        keys = Keys.of([words.get(row, b"") for row in range(max(words) + 1)])
-        self._refuse_long((keys.ends - keys.starts).max())
-        return keys
+        return Keys.of([words.get(row, b"") for row in range(max(words) + 1)])
 
     def _refuse_counts(self, lines: list[bytes]) -> None:
         """Keys such as "route 66" are few, and those such as "item 1" repeat their word."""
@@ -81,10 +79,6 @@ class KeyFile:
                 f"{quoted(matches[0][0])}. Save the words alone, or if these are the keys, save "
                 "them as a JSON list."
             )
-
-    def _refuse_long(self, key_length: int) -> None:
-        if key_length > MAX_KEY_BYTES:
-            raise InputError(f"{self.path}: a key is longer than {MAX_KEY_BYTES} bytes.")
 
     def read_all(self) -> Keys:
         for stream in self.streams:
@@ -100,9 +94,9 @@ class KeyFile:
         rest = b""
         while data := self._stream.read(_KEY_BYTES_AT_ONCE):
             lines, newline, rest = (rest + data).replace(b"\r\n", b"\n").rpartition(b"\n")
-            keys = Keys.of_lines(lines + newline)
-            self._refuse_long((keys.ends - keys.starts).max(initial=len(rest)))
-            yield keys
+            if len(rest) > MAX_KEY_BYTES:  # Otherwise all the file would gather in memory.
+                raise InputError(f"{self.path}: a key is longer than {MAX_KEY_BYTES} bytes.")
+            yield Keys.of_lines(lines + newline)
         if rest:
             yield Keys.of([rest])
 

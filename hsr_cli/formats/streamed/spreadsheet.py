@@ -15,7 +15,7 @@ import numpy as np
 
 from hsr_cli import kernels
 from hsr_cli.errors import InputError, counted, quoted
-from hsr_cli.formats.chunk import Chunk, room_for
+from hsr_cli.formats.chunk import Chunk
 from hsr_cli.formats.conversion import Outgoing
 from hsr_cli.formats.embedding import Embedding
 from hsr_cli.formats.format import FileFormat
@@ -23,15 +23,13 @@ from hsr_cli.formats.sample import ROWS_SAMPLED, Sample
 from hsr_cli.formats.streamed import text_rows
 from hsr_cli.formats.streamed.cutting import streamed_embedding
 from hsr_cli.formats.streamed.dialects import Dialect, as_number, dialect_of
-from hsr_cli.formats.streamed.lines import LinePass, print_rows, printed_row_bytes
+from hsr_cli.formats.streamed.lines import LineChunk, LinePass, LineWriter, print_rows
 from hsr_cli.formats.streamed.totals import Totals
-from hsr_cli.formats.writer import StreamWriter, Target
+from hsr_cli.formats.writer import Target
 from hsr_cli.io.compression import suffix_of
-from hsr_cli.rows.block import Block
 from hsr_cli.rows.keys import Keys, key_bytes, key_text
 from hsr_cli.rows.scratch import scratch
 from hsr_cli.rows.types import Indices, Vectors
-from hsr_cli.runtime.limits import MAX_KEY_BYTES
 
 # What a spreadsheet would run, and what would look like that with its apostrophe in front.
 _FORMULA = re.compile(rb"'*(\s*[-+=@]|[\t\r])")
@@ -65,13 +63,13 @@ class _TablePass(LinePass):
         super().__init__(sample, source, sample.body_start + above, dialect.lines_above + 1)
         self.dialect = dialect
         self.filler = ord(dialect.separator)
-        self._may_be_ours = _starts_as_ours(sample, dialect)
+        self.may_be_ours = _starts_as_ours(sample, dialect)
         self._escaped: bytes | None = None  # the first cell that was taken for one of ours
 
     def chunk(self, lines: Keys, numbers: Indices) -> Chunk:
-        if self._may_be_ours:
+        if self.may_be_ours:
             self._watch_formulas(lines, numbers)
-        return _Rows(self, lines, numbers, self._may_be_ours)
+        return _Rows(self, lines, numbers)
 
     def _watch_formulas(self, lines: Keys, numbers: Indices) -> None:
         """hsr puts an apostrophe before every formula, so a table with a bare one is another's."""
@@ -84,7 +82,7 @@ class _TablePass(LinePass):
                     f"before a formula, but line {numbers[bare[0]]} has a formula without. To have "
                     "the keys read as they are, save the table with each in quotation marks."
                 )
-            self._may_be_ours = False
+            self.may_be_ours = False
         elif not self._escaped:
             rows = (first == _APOSTROPHE).nonzero()[0].tolist()
             cells = (lines[row].partition(self.dialect.separator.encode())[0] for row in rows)
@@ -123,52 +121,40 @@ def _starts_as_ours(sample: Sample, dialect: Dialect) -> bool:
     )
 
 
-class _Rows(Chunk):
-    def __init__(
-        self, reading: _TablePass, lines: Keys, line_numbers: Indices, may_be_ours: bool
-    ) -> None:
-        super().__init__(reading.rows, lines)
-        self._pass = reading
-        self._line_numbers = line_numbers
-        self._may_be_ours = may_be_ours
+class _Rows(LineChunk):
+    def __init__(self, reading: _TablePass, lines: Keys, numbers: Indices) -> None:
+        super().__init__(reading, lines, numbers)
+        self._dialect = reading.dialect
+        self._may_be_ours = reading.may_be_ours
         self._keys: Keys | None = None
 
     @property
     def starts_of_rows(self) -> Keys:
         """No blank follows a key here, and it may be in quotes."""
         if self._keys is None:
-            self._keys = self._parse(self.spans, self._line_numbers, np.empty((0, 0), np.float32))
+            self._keys = self.parse_lines(self.spans, self.numbers, np.empty((0, 0), np.float32))
         return self._keys
 
-    def decode(self, rows: Indices | None = None) -> Block:
-        lines, numbers = self.spans, self._line_numbers
-        if rows is not None:
-            lines, numbers = lines.take(rows), numbers[rows]
-        values = room_for(rows, len(lines), self._pass.dims)
-        return Block(self._parse(lines, numbers, values), values)
-
-    def _parse(self, lines: Keys, numbers: Indices, values: Vectors) -> Keys:
-        """Fills `values`, unless that is empty."""
-        dialect = self._pass.dialect
+    def parse_lines(self, lines: Keys, numbers: Indices, values: Vectors) -> Keys:
+        """Given empty `values`, it finds only the keys."""
+        dialect = self._dialect
         keys = Keys(lines.data, lines.starts, np.empty(len(lines), np.int64))
         doubts = np.empty(len(lines), np.uint8)
         fields = scratch("fields", np.int32, len(lines.data))
         spans = lines.data, lines.starts, lines.ends
-        shape = dialect.dims, self._pass.filler
+        shape = dialect.dims, ord(dialect.separator)
         kernels.run("parsing.parse_cells", *spans, *shape, fields, keys.ends, values, doubts)
         first = lines.data[lines.starts]
         is_odd = (doubts > 0) | (first == _QUOTE) | (first == _APOSTROPHE) | dialect.numbers_rows
         found = {}
-        for row in (is_odd | (keys.ends - keys.starts > MAX_KEY_BYTES)).nonzero()[0].tolist():
+        for row in is_odd.nonzero()[0].tolist():
             try:
                 key = None if doubts[row] == text_rows.UNREAD else _key_alone(dialect, keys[row])
                 if key is None:
                     key, vector = _whole_row(dialect, lines[row])
                     values[row : row + 1] = vector if len(values) else 0
-                if len(key) > MAX_KEY_BYTES:
-                    raise text_rows.BadRow(f"the key on {{line}} is over {MAX_KEY_BYTES} bytes.")
             except text_rows.BadRow as fault:
-                raise InputError(f"{self._pass.name}: {fault.about(numbers[row])}") from None
+                raise InputError(f"{self.name}: {fault.about(numbers[row])}") from None
             is_escaped = self._may_be_ours and key[:1] == b"'" and _is_formula(key)
             found[row] = key[1:] if is_escaped else key
         return keys.replacing(found)
@@ -195,11 +181,12 @@ def _whole_row(dialect: Dialect, line: bytes) -> tuple[bytes, Vectors]:
     return key_bytes(key), text_rows.parse_numbers(list(map(as_number, numbers)))
 
 
-class _Writer(StreamWriter):
+class _Writer(LineWriter):
     holds_blanks = True
 
     def __init__(self, target: Target, like: Dialect | None = None) -> None:
         """The name .csv promises commas and column names, whatever the input had."""
+        super().__init__(target)
         suffix = suffix_of(target.name)
         self._separator = {".csv": ",", ".tsv": "\t"}.get(suffix, like.separator if like else ",")
         if like and like.names:
@@ -208,11 +195,6 @@ class _Writer(StreamWriter):
             self._names = []
         else:
             self._names = ["", *map(str, range(target.dims))]
-        super().__init__(target)
-
-    @classmethod
-    def row_bytes(cls, sample: Outgoing, dtype: str, digits: int) -> float:
-        return printed_row_bytes(sample, digits)
 
     def header(self, rows: int) -> bytes:
         cells = [self._cell(key_bytes(name)) for name in self._names]
@@ -242,7 +224,7 @@ class _Writer(StreamWriter):
     def add(self, gathered: Any) -> None:
         text, formulas = gathered
         super().add(text)
-        self.escaped_keys += formulas
+        self.formula_keys += formulas
 
 
 def _is_formula(key: bytes) -> bool:

@@ -9,19 +9,17 @@ import numpy as np
 
 from hsr_cli import kernels
 from hsr_cli.errors import InputError, OutputError, quoted
-from hsr_cli.formats.chunk import Chunk, room_for
+from hsr_cli.formats.chunk import Chunk
 from hsr_cli.formats.conversion import Outgoing
 from hsr_cli.formats.embedding import Embedding
 from hsr_cli.formats.sample import Sample
 from hsr_cli.formats.streamed import text_rows
-from hsr_cli.formats.streamed.cutting import streamed_embedding
-from hsr_cli.formats.streamed.lines import LinePass, line_too_long, print_rows, printed_row_bytes
-from hsr_cli.formats.writer import StreamWriter
+from hsr_cli.formats.streamed.cutting import row_too_long, streamed_embedding
+from hsr_cli.formats.streamed.lines import LineChunk, LinePass, LineWriter, print_rows
 from hsr_cli.io.compression import suffix_of
-from hsr_cli.rows.block import Block
 from hsr_cli.rows.keys import Keys
 from hsr_cli.rows.scratch import scratch
-from hsr_cli.rows.types import Indices
+from hsr_cli.rows.types import Indices, Vectors
 from hsr_cli.runtime.limits import MAX_KEY_BYTES
 
 _WORDS_FIRST = "in a table, the words must come first and only numbers may follow them"
@@ -42,7 +40,7 @@ def value_counts(sample: Sample) -> Counter[int]:
     """Of the first lines. The commonest is the width, since "route 66" seems to have one more."""
     name, lines = sample.name, sample.lines
     if not lines and not sample.is_whole:
-        raise line_too_long(name, sample.first_line)
+        raise row_too_long(name, f"line {sample.first_line}")
     for pattern, cause in _OTHER_ROWS.items():
         if (
             lines
@@ -70,28 +68,19 @@ class _TextPass(LinePass):
         return _TextChunk(self, lines, numbers)
 
 
-class _TextChunk(Chunk):
-    def __init__(self, reading: _TextPass, lines: Keys, line_numbers: Indices) -> None:
-        super().__init__(reading.rows, lines)
-        self._pass = reading
-        self._line_numbers = line_numbers
+class _TextChunk(LineChunk):
+    def __init__(self, reading: _TextPass, lines: Keys, numbers: Indices) -> None:
+        super().__init__(reading, lines, numbers)
+        self._is_tabbed = reading.has_tab_after_keys
 
-    def decode(self, rows: Indices | None = None) -> Block:
-        name, dims, lines, numbers = (
-            self._pass.name,
-            self._pass.dims,
-            self.spans,
-            self._line_numbers,
-        )
-        if rows is not None:
-            lines, numbers = lines.take(rows), numbers[rows]
-        values = room_for(rows, len(lines), dims)
+    def parse_lines(self, lines: Keys, numbers: Indices, values: Vectors) -> Keys:
+        dims = self.dims
         keys = Keys(lines.data, lines.starts, np.empty(len(lines), np.int64))
         doubts = np.empty(len(lines), np.uint8)
         fields = scratch("fields", np.int32, len(lines.data))
         spans = lines.data, lines.starts, lines.ends
         kernels.run("parsing.parse_rows", *spans, dims, fields, keys.ends, values, doubts)
-        if is_tabbed := self._pass.has_tab_after_keys:
+        if self._is_tabbed:
             doubts[(doubts == 0) & (keys.data[keys.ends] != ord("\t"))] = 1
         elif len(rows := (doubts == 1).nonzero()[0]):
             is_whole = 2 * np.count_nonzero(values[rows] == np.rint(values[rows]), axis=1) > dims
@@ -99,27 +88,18 @@ class _TextChunk(Chunk):
         for row in doubts.nonzero()[0].tolist():
             line = lines[row]
             try:
-                if is_tabbed and (tab := line.find(b"\t")) > len(keys[row]):
+                if self._is_tabbed and (tab := line.find(b"\t")) > len(keys[row]):
                     # Part of the key was taken for a value, so this finds the row short.
                     text_rows.parse_values(line[tab:], dims)
                 if doubts[row] == text_rows.UNREAD:
                     values[row] = text_rows.parse_values(line, dims)
                 text_rows.check_key(line, len(keys[row]), values[row])
             except text_rows.BadRow as fault:
-                raise InputError(f"{name}: {fault.about(numbers[row])}") from None
-        if (long_row := keys.first_longer_than(MAX_KEY_BYTES)) is not None:
-            raise InputError(
-                f"{name}: the key on line {numbers[long_row]} is longer than the limit of "
-                f"{MAX_KEY_BYTES} bytes."
-            )
-        return Block(keys, values)
+                raise InputError(f"{self.name}: {fault.about(numbers[row])}") from None
+        return keys
 
 
-class TextWriter(StreamWriter):
-    @classmethod
-    def row_bytes(cls, sample: Outgoing, dtype: str, digits: int) -> float:
-        return printed_row_bytes(sample, digits)
-
+class TextWriter(LineWriter):
     def encode(self, rows: Outgoing) -> memoryview:
         separator = "\t" if suffix_of(self.target.name) == ".tsv" else " "
         return encode_text(self.target.name, rows, ord(separator), self.target.digits)

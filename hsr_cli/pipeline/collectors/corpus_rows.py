@@ -42,7 +42,7 @@ class CorpusRows(Collector):
         return stems_of(list(map(self._spelling.lower, words)), self._language)
 
     def gather(self, chunk: Chunk) -> tuple[list[bytes], Indices, Indices, NDArray[np.float16]]:
-        keys = chunk.keys.to_list()
+        keys = chunk.decode_keys().to_list()
         stems = self._stems(map(self._spelling.word_of, map(key_text, keys)))
         families = np.array([self._family_of_stem.get(stem, -1) for stem in stems])
         rows = (families >= 0).nonzero()[0]

@@ -25,7 +25,7 @@ class Duplicates(Collector):
         self.rows = no_rows()  # whose key an earlier row has
 
     def gather(self, chunk: Chunk) -> NDArray[np.uint64]:
-        return chunk.keys.hashes()
+        return chunk.decode_keys().hashes()
 
     def add(self, gathered: NDArray[np.uint64]) -> None:
         self._hashes.frombytes(gathered.tobytes())
@@ -95,7 +95,7 @@ class AllWords(Collector):
         self.found: set[str] = set()
 
     def gather(self, chunk: Chunk) -> list[str]:
-        return self._spelling.words(map(key_text, chunk.keys.to_list()))
+        return self._spelling.words(map(key_text, chunk.decode_keys().to_list()))
 
     def add(self, gathered: list[str]) -> None:
         self.found.update(gathered)

@@ -67,13 +67,15 @@ class _Replayed(Pass):
         for part in values, lengths, lines[:size_of_keys]:
             self._play(bytes_of(part))
         ends = (lengths + 1).cumsum() - 1
-        return _Decoded(self.rows, Block(Keys(lines, ends - lengths, ends), values))
+        return _Decoded(self.name, self.rows, Block(Keys(lines, ends - lengths, ends), values))
 
 
 class _Decoded(Chunk):
-    def __init__(self, first_row: int, whole: Block) -> None:
-        super().__init__(first_row, whole.keys)
+    parses_only_finite = True
+
+    def __init__(self, name: str, first_row: int, whole: Block) -> None:
+        super().__init__(name, first_row, whole.keys)
         self._whole = whole
 
-    def decode(self, rows: Indices | None = None) -> Block:
+    def parse(self, rows: Indices | None) -> Block:
         return self._whole if rows is None else self._whole.take(rows)

@@ -65,7 +65,7 @@ class VocabRows(Collector):
         )
 
     def gather(self, chunk: Chunk) -> tuple[Indices, Indices, Block] | None:
-        rows, places = self._index.find(chunk.keys)
+        rows, places = self._index.find(chunk.decode_keys())
         return (places, chunk.first_row + rows, chunk.pick(rows)) if len(rows) else None
 
     def add(self, gathered: tuple[Indices, Indices, Block] | None) -> None:

@@ -172,7 +172,10 @@ REFUSED = [
     (lambda k, v: glove([b"Apollo %d" % n for n in range(300)], v), "may be part of it"),
     (lambda k, v: b"0 16\n", "no rows"),
     (lambda k, v: binary(k, v)[:-7], "file ends inside a record (number 300)"),
-    (lambda k, v: binary(k, np.where(v == v[9, 3], np.nan, v)), "non-finite value in record 10"),
+    (
+        lambda k, v: binary(k, np.where(v == v[9, 3], np.nan, v)),
+        "non-finite or too large for float32, in record 10.",
+    ),
     (with_key(b"new town", 0), "out of step"),
     (with_key(b"new town", 99), "out of step (a key may contain a space) at record 100"),
     (with_key(b"new town", 99, end=b""), "out of step (a key may contain a space) at record 100"),
