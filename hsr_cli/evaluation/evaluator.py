@@ -95,9 +95,7 @@ class Evaluator:
         scores = {}
         for number, task in self.tasks.items():
             if isinstance(task, Classification) and task.has_keyword_baseline:
-                items = task.score_keywords(self.language)
-                refusal = TaskScore(None, note=f"{TF_IDF}: too many words and labels, or no words")
-                scores[number] = TaskScore.of(items) if items else refusal
+                scores[number] = _tf_idf_score(task, self.language)
         return Baseline(TF_IDF, scores)
 
 
@@ -111,6 +109,12 @@ def _score(task: Task | None, table: Table | None) -> TaskScore:
         return score
     lookup = table.lookups[task.texts]
     return replace(score, words=lookup.words, unknown=lookup.unknown)
+
+
+def _tf_idf_score(task: Classification, language: str | None) -> TaskScore:
+    if items := task.score_keywords(language):
+        return TaskScore.of(items)
+    return TaskScore(None, note=f"too many words and labels for a regression on {TF_IDF}")
 
 
 def _best_column(means: Sequence[Mean]) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import Stemmer
 from gensim.test.utils import datapath
-from helpers import SAMPLE, STOP, hsr, hsr_json, save
+from helpers import SAMPLE, STOP, hsr, hsr_json, refusal, save
 from references import unit
 from scipy import stats
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -46,9 +46,10 @@ def bm25(queries, documents):
 
 
 def ndcg(scores):
-    """With ties against the answer."""
+    """Equal matches go in the documents' order, and an answer that does not match comes last."""
     answers = np.eye(len(scores))
-    return ndcg_score(answers, scores - 1e-9 * answers, k=10)
+    delays = np.where(scores == 0, answers, np.arange(len(scores)))
+    return ndcg_score(answers, scores - 1e-9 * delays, k=10)
 
 
 def test_bm25_alone_and_fused_and_the_unknown_words(sample, tmp_path):
@@ -100,3 +101,30 @@ def test_tf_idf_is_scikit_learns():
     ours = tf_idf_rows(Texts(DOCUMENTS, PROSE).bags)
     theirs = TfidfVectorizer(sublinear_tf=True, token_pattern=r"\w+").fit_transform(DOCUMENTS)
     assert (ours @ ours.T).toarray() == pytest.approx((theirs @ theirs.T).toarray(), abs=1e-5)
+
+
+def test_with_many_labels_the_regression_learns_and_is_left_out_for_keywords(sample, tmp_path):
+    """Only one word of a text is known, so the embedding has an easy task."""
+    words = [key.decode() for key in sample[0] if key.isalpha()][200:700]
+    rows = (
+        f"{word} {' '.join(f'q{label}q{copy}q{n}' for n in range(8))},L{label}\n"
+        for label, word in enumerate(words)
+        for copy in range(2)
+    )
+    path = save(tmp_path / "labels.csv", "text,label\n" + "".join(rows))
+    found = hsr_json("eval", SAMPLE, "--labels", path)
+    assert [score["score"] for score in found["scores"]] == pytest.approx([1, 1], abs=0.02)
+    nearest, logistic = found["baselines"]
+    assert nearest["score"] == 1 and logistic["score"] is None and "too many" in logistic["note"]
+
+
+def test_labels_of_texts_without_keywords(tmp_path):
+    rows = "".join(f"{'!' * n}?,{n % 2}x\n" for n in range(20))
+    path = save(tmp_path / "labels.csv", "text,label\n" + rows)
+    assert "too few covered" in refusal("eval", SAMPLE, "--labels", path)
+
+
+def test_equal_matches_go_in_the_documents_order():
+    documents = ["red fox", "red hen"]
+    search = Search.of([("red", {text: 1}) for text in documents], documents)
+    assert search.score_keywords(search.keyword_index("english")).extras["recall@1"] == 0.5

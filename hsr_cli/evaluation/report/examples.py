@@ -10,7 +10,7 @@ from hsr_cli.evaluation.scoreboard import Scoreboard
 from hsr_cli.evaluation.suites import OWN_SUITE
 from hsr_cli.evaluation.tasks.search import Search
 from hsr_cli.lexicon import bundled
-from hsr_cli.lexicon.scripts import UNSPACED
+from hsr_cli.lexicon.scripts import UNSPACED, WORD_MARKS
 from hsr_cli.lexicon.spelling import Spelling
 from hsr_cli.rows.geometry import unit_rows
 from hsr_cli.rows.neighbours import nearest_rows
@@ -96,14 +96,17 @@ class _Words:
     def __init__(
         self, table: Table, texts: Texts, spelling: Spelling, stop_words: set[str]
     ) -> None:
-        self._texts = texts
         self._lookup = table.lookups[texts]
         used = set(np.unique(self._lookup.rows).tolist())
+        # A tokenizer's "meta" may be only the start of the texts' "metabolism".
+        self._whole = {token.lower() for token in texts.bags.tokens}
+        has_pieces = spelling.prefix in list(WORD_MARKS)
         self.rows: dict[str, int] = {}
         for key, row in table.rows.items():
             if (row < ROWS_FOR_NEIGHBOURS or row in used) and table.values[row].any():
                 for word in spelling.words([key]):
-                    if _is_word(word) and word.lower() not in stop_words:
+                    is_piece = has_pieces and word.lower() not in self._whole
+                    if _is_word(word) and not is_piece and word.lower() not in stop_words:
                         self.rows.setdefault(word, row)
         self._words = list(self.rows)
         self._units = unit_rows(table.values[list(self.rows.values())])
@@ -115,12 +118,10 @@ class _Words:
         holders: Counter[int] = Counter()
         for rows in np.split(lookup.rows, lookup.ends):
             holders.update(set(rows.tolist()))
-        # A tokenizer's "meta" may be only a piece of the texts' "metabolism".
-        whole = {token.lower() for token in self._texts.bags.tokens}
         weights = {
             word: counts[row] * np.log(len(lookup.ends) / holders[row])
             for word, row in self.rows.items()
-            if row in counts and (word.lower() in whole or UNSPACED.match(word))
+            if row in counts and (word.lower() in self._whole or UNSPACED.match(word))
         }
         return sorted(weights, key=weights.__getitem__, reverse=True)
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from hsr_cli.evaluation.columns import ORIGINAL
 from hsr_cli.evaluation.means import Contest, Mean
 from hsr_cli.evaluation.report.grid import interval, points, signed
 from hsr_cli.evaluation.scoreboard import Scoreboard
@@ -73,9 +74,9 @@ def keyword_advice(board: Scoreboard) -> Iterator[str]:
             )
         fused_total = sum(fused[task].value or 0 for task in won if task in fused)
         if fused_total > sum(won.values()):
-            yield f"{sentence} A search that fuses both scores higher than keywords alone."
+            yield f"{sentence} A fused search beats keywords alone."
         else:
-            yield f"{sentence} Fusing the two gains nothing, so keep your keyword index."
+            yield f"{sentence} As it stands, fusing gains nothing, so keep your keyword index."
 
 
 def legend(board: Scoreboard) -> Iterator[str]:
@@ -106,7 +107,8 @@ def unknown_words(board: Scoreboard) -> Iterator[str]:
             seen.append(unknown)
             share = unknown.total() / sum(score.words for score in scores)
             words = [_printable(word) for word, _ in unknown.most_common(_UNKNOWN_SHOWN)]
-            yield f"{column.label} lacks {share:.1%} of the words in {voter}: {', '.join(words)}."
+            name = column.embedding if column.method == ORIGINAL else column.label
+            yield f"{name} lacks {share:.1%} of the words in {voter}: {', '.join(words)}."
 
 
 def _printable(word: str) -> str:

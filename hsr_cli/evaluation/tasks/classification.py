@@ -20,6 +20,8 @@ from hsr_cli.texts.texts import PROSE, Style, Texts
 _FOLDS = 5  # the paper's
 _MOST_TEXTS = 10_000  # With more, the regression takes minutes and the score hardly gets surer.
 _INVERSE_PENALTY = 10  # scikit-learn's 1 is too strong for rows of length 1.
+_TOLERANCE = 1e-3  # With few labels, a tighter one takes longer and changes few guesses.
+_FEW_LABELS = 10
 # Two columns are scored at once, and with this each they stay under 2 GB.
 _REGRESSION_BYTES = 700 << 20
 _BYTES_PER_WEIGHT = 200  # L-BFGS keeps 25 doubles for each.
@@ -80,7 +82,9 @@ class Classification:
         )
 
     def with_regression(self) -> "Classification":
-        return replace(self, regression={"C": _INVERSE_PENALTY, "tol": 1e-3})
+        # Gradients shrink with each label's share, so a fixed tolerance would stop at the start.
+        tolerance = _TOLERANCE * min(1, _FEW_LABELS / (int(self.labels.max()) + 1))
+        return replace(self, regression={"C": _INVERSE_PENALTY, "tol": tolerance})
 
     def sampling(self) -> Sampling:
         return Sampling((self.groups[self._tested()],), is_cross_validated=len(self.splits) > 1)
@@ -95,7 +99,7 @@ class Classification:
     def score_keywords(self, language: str | None) -> ItemScores | None:
         """None if a regression on so many words and labels would not fit in memory."""
         features = tf_idf_rows(self.texts.bags, lambda token: keywords(token, language))
-        if not features.shape[1] or self._regression_bytes(features) > _REGRESSION_BYTES:
+        if self._regression_bytes(features) > _REGRESSION_BYTES:
             return None
         return self._judge(features, np.ones(len(self.labels), np.bool_))
 

@@ -74,6 +74,7 @@ def _each_bag(bags: Bags) -> Iterator[list[int]]:
 def tf_idf_rows(bags: Bags, cut: Callable[[str], list[str]] = keywords) -> Any:
     """Sparse and of length 1, weighted as by scikit-learn's `sublinear_tf`."""
     rows = _counts(bags) @ _counts(Bags.of(map(cut, bags.tokens)))
+    rows.resize(rows.shape[0], max(1, rows.shape[1]))  # scikit-learn takes no empty rows.
     texts, words = rows.shape
     holders = np.bincount(rows.indices, minlength=words)
     rows.data = 1 + np.log(rows.data)

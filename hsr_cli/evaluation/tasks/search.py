@@ -12,12 +12,13 @@ from hsr_cli.evaluation.tasks.keywords import Bm25Index, group_near_copies
 from hsr_cli.evaluation.tasks.task import Sampling
 from hsr_cli.lexicon.scripts import UNSPACED
 from hsr_cli.rows.neighbours import cosines_in_parts
-from hsr_cli.rows.types import Vectors
+from hsr_cli.rows.types import Doubles, Vectors
 from hsr_cli.texts.table import Table
 from hsr_cli.texts.texts import PROSE, Texts
 
 _MOST_QUERIES = 2000  # They give a score to within about 2 points, at 95%.
 _TOP = 10
+_TIE_BREAK = 1e-8  # as a share of a score: less than any step between two of float32
 _GAINS = np.r_[1 / np.log2(np.arange(2, _TOP + 2)), 0]  # by rank, and 0 for any below the top
 
 
@@ -71,7 +72,10 @@ class Search:
         return Bm25Index(self.texts.bags, len(self.answers), language)
 
     def score_keywords(self, index: Bm25Index) -> ItemScores:
-        return self._judge(index.scores(), np.ones(len(self.answers), np.bool_))
+        """Equal matches are common, and a search engine lists them in the documents' order."""
+        by_order = 1 - _TIE_BREAK * np.linspace(0, 1, len(self.documents))
+        rankings = (scores * by_order for scores in index.scores())
+        return self._judge(rankings, np.ones(len(self.answers), np.bool_))
 
     def score_fused(self, table: Table, index: Bm25Index) -> ItemScores:
         """By the sum of each side's z-scores, which leaves no weight to tune."""
@@ -84,7 +88,9 @@ class Search:
         units = table.units(self.texts)
         return chain.from_iterable(cosines_in_parts(units[:count], units[count:]))
 
-    def _judge(self, rankings: Iterable[Vectors], is_known: NDArray[np.bool_]) -> ItemScores:
+    def _judge(
+        self, rankings: Iterable[Vectors | Doubles], is_known: NDArray[np.bool_]
+    ) -> ItemScores:
         """A ranking has a query's score for every document. A tie counts against the answer."""
         count = len(self.answers)
         ndcg, recall_first, recall_top = np.empty((3, count))
