@@ -1,9 +1,11 @@
 import gc
 import os
+import re
 
 import numpy as np
 import pytest
 from helpers import ROOT, SAMPLE, glove, load, save
+from references import unit
 from threadpoolctl import threadpool_limits
 
 
@@ -54,3 +56,17 @@ def shared():
     if not (folder / "cases").is_dir():
         pytest.skip("needs the published data, which is not part of the project")
     return folder
+
+
+@pytest.fixture(scope="module")
+def encode(sample):
+    vectors = dict(zip(map(bytes.decode, sample[0]), sample[1].astype(np.float64), strict=True))
+
+    def mean(text):
+        tokens = (
+            token if token in vectors else token.lower()
+            for token in re.findall(r"[^\W_]+|\S", text)
+        )
+        return np.mean([vectors[token] for token in tokens if token in vectors], axis=0)
+
+    return lambda texts: unit(np.array(list(map(mean, texts))))

@@ -220,11 +220,21 @@ scoring = _together(
         f"{' and '.join(DEFAULT_SUITES)}, unless you give data of your own]",
     ),
     _own_file(
-        "--search", "search_files", "Your own CSV of queries and the documents that answer them."
+        "--search",
+        "search_files",
+        "Your own queries and their documents: CSV, JSON Lines or a BEIR folder.",
     ),
-    _own_file("--labels", "label_files", "Your own CSV of texts and their labels."),
-    _own_file("--texts", "text_files", "Your own documents, one a line. They need no labels."),
-    _own_file("--task", "task_files", "Your own CSV of word or sentence pairs and their scores."),
+    _own_file(
+        "--labels", "label_files", "Your own labelled texts: CSV, JSON Lines or fastText's lines."
+    ),
+    _own_file(
+        "--texts",
+        "text_files",
+        "Your own documents, with no labels: one a line, CSV, JSON Lines or a folder.",
+    ),
+    _own_file(
+        "--task", "task_files", "Your own scored pairs of words or sentences: CSV or JSON Lines."
+    ),
     click.option(
         "--columns",
         type=lambda names: [name.strip() for name in names.split(",")],

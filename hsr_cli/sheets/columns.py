@@ -54,5 +54,5 @@ def refuse_wider(path: str, names: list[str], row: Row) -> None:
     if names and any(row.cells[len(names) :]):
         raise InputError(
             f"{path}: line {row.line} has more cells than the header. A cell that holds the "
-            "separator needs quotation marks, and between commas, decimals need a point."
+            "separator needs double quotation marks, and between commas, decimals need a point."
         )

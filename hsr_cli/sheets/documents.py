@@ -19,6 +19,7 @@ from hsr_cli.sheets.table import (
     ROWS_SAMPLED,
     SEPARATORS,
     Row,
+    filled,
     find_separator,
     has_several,
     split_rows,
@@ -103,14 +104,14 @@ def _of_file(name: str, wanted: Sequence[str] | None) -> Iterator[str]:
     is_named_as_table = name.lower().endswith((".csv", ".tsv"))
     if _has_columns(rows, sample, separator, is_named_as_table) or set(wanted or ()) - {"1"}:
         return _of_rows(name, split_rows(name, lines, separator), wanted)
-    if is_named_as_table or (rows and text_columns(rows[0].cells) and len(rows[0].cells) == 1):
+    if is_named_as_table or (rows and sample[rows[0].line - 1].lower() == "text"):
         return _of_rows(name, split_rows(name, lines, _NO_SEPARATOR), wanted)
     return lines
 
 
 def _has_columns(rows: list[Row], lines: list[str], separator: str, is_named: bool) -> bool:
     """Prose has commas and tabs too, so it takes two signs to make a table."""
-    names, below = known_header(rows, _is_header)
+    names, below = _header(rows)
     if not below:
         return has_several(names)
     widths = Counter(len(row.cells) for row in below if len(row.cells) > 1)
@@ -136,14 +137,25 @@ def _has_one_word(cells: list[str]) -> bool:
     return any(cell and " " not in cell for cell in cells)
 
 
-def _is_header(cells: list[str]) -> bool:
+def _header(rows: list[Row]) -> tuple[list[str], list[Row]]:
+    """One that names the texts. A row of data may say "review" too, but not below only titles."""
+    names, below = known_header(rows, _names_texts)
+    above = rows[: len(rows) - len(below) - 1]
+    if not names or any(filled(row.cells) >= filled(names) for row in above):
+        return [], rows
+    column = text_columns(names)[-1]
+    is_label = any(row.cell(column) == names[column] and row.cells != names for row in below)
+    return ([], rows) if is_label and rows[0].line != NO_LINE else (names, below)
+
+
+def _names_texts(cells: list[str]) -> bool:
     are_short = all(len(cell.split()) <= _WORDS_IN_A_NAME for cell in cells)
     return are_short and bool(text_columns(cells))
 
 
 def _of_rows(name: str, rows: Iterator[Row], wanted: Sequence[str] | None) -> Iterator[str]:
     first = list(islice(rows, ROWS_SAMPLED))
-    names, below = known_header(first, _is_header)
+    names, below = _header(first)
     if wanted:
         columns, named, below_named = chosen(name, first, wanted, ",".join(["TEXT"] * len(wanted)))
         if named:

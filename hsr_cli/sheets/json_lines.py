@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
 from hsr_cli.errors import InputError
@@ -17,7 +18,7 @@ _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambd
 
 def is_json(name: str, lines: list[str]) -> bool:
     start = "".join(islice(filter(str.strip, lines), 3))  # Indented JSON takes three to a key.
-    return name.lower().endswith((".json", ".jsonl", ".ndjson")) or bool(_START.match(start))
+    return Path(name).suffix.lower() in (".json", ".jsonl", ".ndjson") or bool(_START.match(start))
 
 
 def json_rows(name: str, lines: Iterable[str]) -> Iterator[Row]:

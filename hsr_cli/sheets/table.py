@@ -110,4 +110,5 @@ def _records(name: str, lines: Iterator[str], separator: str) -> Iterator[tuple[
 
 def _are_whole_rows(lines: list[str], width: int) -> bool:
     """Then the marks that join them into one row are strays, as TSV often has no quoting."""
-    return len(lines) > 1 and all(line.count("\t") >= max(1, width - 1) for line in lines if line)
+    tabs = max(1, width - 1)
+    return len(lines) > 1 and lines[0].count("\t") >= tabs and lines[-1].count("\t") >= tabs

@@ -1,18 +1,9 @@
 import numpy as np
 import pytest
-from helpers import SAMPLE, binary, hsr, hsr_json, refusal, save
+from helpers import SAMPLE, binary, hsr, refusal, save
+from own_files import ROWS, WORD_PAIRS, json_lines, scores
 
 from hsr_cli.evaluation.datasets.own_tasks import read_task
-
-PAIRS = [
-    ("good", "bad", 2.5), ("man", "woman", 7.25), ("car", "money", 1.0), ("big", "small", 4.5),
-    ("day", "night", 6.0), ("love", "water", 1.0), ("good", "zzz", 3.0),
-]  # fmt: skip
-ROWS = "".join(f"{a}\t{b}\t{gold}\n" for a, b, gold in PAIRS)
-
-
-def scores(*arguments):
-    return {score["task"]: score for score in hsr_json("eval", *arguments)["scores"]}
 
 
 def test_own_words_are_looked_up_as_written_and_then_in_lower_case(sample, tmp_path):
@@ -36,17 +27,19 @@ def pairs_of(path, columns=None):
     [
         (
             "w1\tw2\tPOS\tSimLex999\tSD\r\n"
-            + "".join(f"{a}\t{b}\tN\t{g}\t0.5\r\n" for a, b, g in PAIRS),
+            + "".join(f"{a}\t{b}\tN\t{g}\t0.5\r\n" for a, b, g in WORD_PAIRS),
             "W1,w2,SimLex999",
         ),
         (
-            "".join(f"{a}\t{b}\t{g}" + "\t3" * (n + 1) + "\n" for n, (a, b, g) in enumerate(PAIRS)),
+            "".join(
+                f"{a}\t{b}\t{g}" + "\t3" * (n + 1) + "\n" for n, (a, b, g) in enumerate(WORD_PAIRS)
+            ),
             "1,2,3",
         ),
         (
             "".join(
                 f'news\t"a\t{n}\t{g}\t{a}\t{b}' + "\tx" * (n % 2) + "\n"
-                for n, (a, b, g) in enumerate(PAIRS)
+                for n, (a, b, g) in enumerate(WORD_PAIRS)
             ),
             "5,6,4",
         ),
@@ -54,7 +47,7 @@ def pairs_of(path, columns=None):
 )
 def test_columns_by_name_or_number(tmp_path, saved, columns):
     path = save(tmp_path / "task", saved)
-    assert pairs_of(path, columns.split(",")) == PAIRS
+    assert pairs_of(path, columns.split(",")) == WORD_PAIRS
     assert "--columns" in refusal("eval", SAMPLE, "--task", path)
     assert "no columns" in refusal("eval", SAMPLE, "--task", path, "--columns", "1,2,absent")
     assert (
@@ -65,7 +58,7 @@ def test_columns_by_name_or_number(tmp_path, saved, columns):
 
 def test_named_columns_hold_the_rows_to_the_header(tmp_path):
     saved, columns = "a,b,0-10 rating\n" + ROWS.replace("\t", ","), "a,b,0-10 rating"
-    assert pairs_of(save(tmp_path / "task", saved), columns.split(",")) == PAIRS
+    assert pairs_of(save(tmp_path / "task", saved), columns.split(",")) == WORD_PAIRS
     cut = save(tmp_path / "task", saved.replace(".", ","))
     assert "more cells than the header" in refusal(
         "eval", SAMPLE, "--task", cut, "--columns", columns
@@ -73,8 +66,8 @@ def test_named_columns_hold_the_rows_to_the_header(tmp_path):
 
 
 def test_rows_with_no_score_are_left_out_and_counted(tmp_path):
-    saved = "".join(f"\t{b}\t{a}\n{gold}\t{a}\t{b}\n" for a, b, gold in PAIRS)
-    assert pairs_of(path := save(tmp_path / "task", saved)) == PAIRS
+    saved = "".join(f"\t{b}\t{a}\n{gold}\t{a}\t{b}\n" for a, b, gold in WORD_PAIRS)
+    assert pairs_of(path := save(tmp_path / "task", saved)) == WORD_PAIRS
     assert b"7 rows with no score left out" in hsr("eval", SAMPLE, "--task", path).stdout
 
 
@@ -88,15 +81,18 @@ def test_rows_with_no_score_are_left_out_and_counted(tmp_path):
         "My pairs;;\n;;\na;b;Wert\n" + ROWS.replace("\t", ";").replace(".", ","),
         "# a comment\n" + ROWS + "# another\n",
         ROWS.encode("utf-16"),
-        "".join(f'"{gold}","{a}","{b}"\n' for a, b, gold in PAIRS),
-        ",a,b,s\n" + "".join(f"{n},{a},{b},{gold}\n" for n, (a, b, gold) in enumerate(PAIRS)),
-        "id,word1,word2,POS,sim\n" + "".join(f"p{a},{a},{b},N,{gold}\n" for a, b, gold in PAIRS),
+        json_lines(["sentence1", "sentence2", "score"], WORD_PAIRS),
+        json_lines(["a", "b", "gold"], WORD_PAIRS),
+        "".join(f'"{gold}","{a}","{b}"\n' for a, b, gold in WORD_PAIRS),
+        ",a,b,s\n" + "".join(f"{n},{a},{b},{gold}\n" for n, (a, b, gold) in enumerate(WORD_PAIRS)),
+        "id,word1,word2,POS,sim\n"
+        + "".join(f"p{a},{a},{b},N,{gold}\n" for a, b, gold in WORD_PAIRS),
         ROWS.replace("2.5", "２．５"),
-        "a,b,sd,score\n" + "".join(f"{a},{b},0.5,{gold}\n" for a, b, gold in PAIRS),
+        "a,b,sd,score\n" + "".join(f"{a},{b},0.5,{gold}\n" for a, b, gold in WORD_PAIRS),
     ],
 )
 def test_own_tasks_as_people_save_them(tmp_path, saved):
-    assert pairs_of(save(tmp_path / "task", saved)) == PAIRS
+    assert pairs_of(save(tmp_path / "task", saved)) == WORD_PAIRS
 
 
 @pytest.mark.parametrize(
@@ -108,7 +104,10 @@ def test_own_tasks_as_people_save_them(tmp_path, saved):
         ("a\tb\tscore\ngood\tday\tn/a\n" + ROWS, "line 2"),
         (ROWS.replace("\n", "\tnote\n"), "--columns"),
         ("a,b,score\n" + ROWS.replace("\t", ",").replace(".", ","), "decimals need a point"),
-        ("".join(f"{a}-n {b}-n {gold}\n" for a, b, gold in PAIRS), "lacks words such as 'good-n'"),
+        (
+            "".join(f"{a}-n {b}-n {gold}\n" for a, b, gold in WORD_PAIRS),
+            "lacks words such as 'good-n'",
+        ),
         ("id,a,b,score\n1,good,bad,\n2,day,night,\n3,man,car,\n", "--columns"),
         ("1,good,bad\n2,day,night\n3,man,car\n", "--columns"),
         ("a\tb\tscore\ngood\tday\thigh\n" + ROWS, "line 2"),

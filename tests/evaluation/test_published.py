@@ -1,7 +1,5 @@
 import csv
-import io
 import json
-import re
 from pathlib import Path
 
 import numpy as np
@@ -9,17 +7,11 @@ import pytest
 from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
 from helpers import SAMPLE, binary, hsr, hsr_json, refusal, save
-from references import unit
+from own_files import ndcg, scores, table
 from scipy import stats
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import ndcg_score
 from sklearn.model_selection import cross_val_score
 
-PAIRS = [
-    ("good", "bad", 2.5), ("man", "woman", 7.25), ("car", "money", 1.0), ("big", "small", 4.5),
-    ("day", "night", 6.0), ("love", "water", 1.0), ("good", "zzz", 3.0),
-]  # fmt: skip
-ROWS = "".join(f"{a}\t{b}\t{gold}\n" for a, b, gold in PAIRS)
 SENTENCES = [
     ("The man’s car is BIG.", "the man 's car is big", "A woman, 2 dogs.", "a woman dogs", 1.0),
     ("I don't know. It's good!", "i do n't know it 's good", "Water", "water", 2.0),
@@ -28,20 +20,11 @@ SENTENCES = [
     ("A small house", "a small house", "a small house", "a small house", 5.0),
     ("Zzz qqq.", "", "The day", "the day", 0.5),
 ]
-NEWS = list(
-    dict.fromkeys(map(str.strip, Path(datapath("lee_background.cor")).read_text().splitlines()))
-)
-DISTINCT = list({text[:60]: text for text in NEWS}.values())  # Some stories come in two versions.
-PAIRS = [(" ".join(text.split()[:15]), " ".join(text.split()[15:80])) for text in DISTINCT[:80]]
 
 
 @pytest.fixture(scope="module")
 def vectors():
     return KeyedVectors.load_word2vec_format(SAMPLE, no_header=True)
-
-
-def scores(*arguments):
-    return {score["task"]: score for score in hsr_json("eval", *arguments)["scores"]}
 
 
 def test_quick_suite_agrees_with_gensim(vectors):
@@ -110,30 +93,6 @@ def test_sentiment_readers_and_a_missing_set(vectors, tmp_path):
     found = scores(SAMPLE, "--suite", "sentiment", "--data-dir", "data")
     assert [found[task]["score"] for task in ("AR", "IMDB", "CR")] == pytest.approx([expected] * 3)
     assert (found["SST-B"]["score"], found["SST-B"]["note"]) == (None, "data missing")
-
-
-def table(rows, **style):
-    csv.writer(text := io.StringIO(), **style).writerows(rows)
-    return text.getvalue()
-
-
-@pytest.fixture(scope="module")
-def encode(sample):
-    vectors = dict(zip(map(bytes.decode, sample[0]), sample[1].astype(np.float64), strict=True))
-
-    def mean(text):
-        tokens = (
-            token if token in vectors else token.lower()
-            for token in re.findall(r"[^\W_]+|\S", text)
-        )
-        return np.mean([vectors[token] for token in tokens if token in vectors], axis=0)
-
-    return lambda texts: unit(np.array(list(map(mean, texts))))
-
-
-def ndcg(encode, pairs):
-    queries, documents = zip(*pairs, strict=True)
-    return ndcg_score(np.eye(len(pairs)), encode(queries) @ encode(documents).T, k=10)
 
 
 def han(text):

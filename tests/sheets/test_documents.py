@@ -121,8 +121,18 @@ def test_prose_is_no_table(tmp_path, line):
     assert documents(tmp_path / "docs.txt", "\n".join(lines)) == [*map(str.strip, lines)]
 
 
-def test_a_first_line_that_lists_text_is_no_header(tmp_path):
-    lines = ["Text, images, sound", *TEXTS]
+@pytest.mark.parametrize("kinds", [["review", "news", "review"], ["news", "review", "news"]])
+def test_a_label_is_no_columns_name(tmp_path, kinds):
+    saved = "".join(
+        f"good day,{kind}\n" if n else f"bad day,{kind}\n" for n, kind in enumerate(kinds)
+    )
+    assert documents(tmp_path / "docs", saved, ["1"]) == ["bad day", "good day", "good day"]
+    assert "--columns TEXT" in refusal("eval", SAMPLE, "--texts", tmp_path / "docs")
+
+
+@pytest.mark.parametrize("first", ["Text, images, sound", "Abstract"])
+def test_a_first_line_of_prose_is_no_header(tmp_path, first):
+    lines = [first, *TEXTS]
     assert documents(tmp_path / "docs.txt", "\n".join(lines)) == lines
 
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
-from hsr_cli.errors import InputError, counted
+from hsr_cli.errors import InputError
+from hsr_cli.evaluation.datasets.own_data import left_out, read_table
 from hsr_cli.evaluation.tasks.pairs import Pairs
 from hsr_cli.sheets import columns
+from hsr_cli.sheets.json_lines import plain_cells
 from hsr_cli.sheets.lines import read_lines
 from hsr_cli.sheets.numbers import (
     header_above_numbers,
@@ -12,14 +14,14 @@ from hsr_cli.sheets.numbers import (
     looks_like_ranks,
     numbers_of,
 )
-from hsr_cli.sheets.table import SEPARATORS, Row, read_rows
+from hsr_cli.sheets.table import SEPARATORS, Row
 from hsr_cli.texts.texts import OWN_WORDS, is_sentence, paper_style
 
 _ROLES = "FIRST,SECOND,SCORE"
 
 
 def read_task(path: str, wanted: Sequence[str] | None, cased: bool) -> Pairs:
-    rows = read_rows(path, read_lines(path), 3, SEPARATORS + " ")
+    rows = read_table(path, read_lines(path), 3, SEPARATORS + " ")
     names: list[str] = []
     if wanted:
         (first, second, score), names, rows = columns.chosen(path, rows, wanted, _ROLES)
@@ -29,15 +31,14 @@ def read_task(path: str, wanted: Sequence[str] | None, cased: bool) -> Pairs:
         names, rows = header_above_numbers(rows, score)
     for row in rows:
         columns.refuse_wider(path, names, row)
-        if not (row.cell(first) and row.cell(second) and score < len(row.cells)):
+        if not (all(plain_cells(path, row, [first, second])) and score < len(row.cells)):
             raise InputError(f"{path}: line {row.line} should have two texts and a score.")
     scored = [row for row in rows if row.cell(score)]
     gold = numbers_of(path, scored, score)
     pairs = [(r.cells[first], r.cells[second], g) for r, g in zip(scored, gold, strict=True)]
     if not pairs:
         raise columns.unclear(path, rows, f"column {score + 1} has no scores", _ROLES)
-    left_out = len(rows) - len(scored)
-    note = f"{counted(left_out, 'row')} with no score left out" if left_out else None
+    note = left_out(len(rows) - len(scored), "score")
     if 2 * sum(is_sentence(one + other) for one, other, _ in pairs) > len(pairs):
         return Pairs.of(pairs, paper_style(cased, is_own=True), "pearson", note)
     return Pairs.of(pairs, OWN_WORDS, "spearman", note)
