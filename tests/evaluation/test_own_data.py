@@ -118,6 +118,7 @@ def test_labels_agree_with_scikit_learn(encode, tmp_path, order):
         ("--search", '{"query": "why", "answers": ["so"]}', "line 1 has a list"),
         ("--search", "query,answer,relevance\na,b,1\nc,d,maybe\n", "line 3 has 'maybe'"),
         ("--search", "query,answer,gut\na,b,1\nc,d,0\ne,f,0\n", "'gut' may hold judgements"),
+        ("--search", "query,answer,label\na,b,1\nc,d,0\ne,f,40\n", "'label' may hold judgements"),
         ("--labels", "__label__a one\n__label__a __label__b two\n", "line 2 has 2 labels"),
         ("--labels", 'label\ttext\na\t"one\nb\ttwo"\n', "quotation mark on line 2"),
         ("--labels", "a;one\nb;'two; three'\n", "double quotation marks"),

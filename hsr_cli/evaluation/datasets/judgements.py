@@ -27,11 +27,13 @@ def judging_column(
     if (named := column_named(free_names, *_NAMES)) is not None:
         return named
     label = column_named(free_names, "label")  # That may be a topic, or a topic's number.
-    if label is not None and others[label] - {None} and others[label] <= {None, *_USUAL_GRADES}:
+    others = {column: grades for column, grades in others.items() if grades != {None}}
+    if label in others and others[label] <= {None, *_USUAL_GRADES}:
         return label
     for column, grades in others.items():
         is_repeating = 1 < len(grades) < len(rows)  # unlike row numbers
-        if not are_chosen and is_repeating and 0 in grades and grades <= _USUAL_GRADES:
+        looks_judged = is_repeating and 0 in grades and grades <= _USUAL_GRADES
+        if not are_chosen and (column == label or looks_judged):
             cause = f"the column {names[column]!r} may hold judgements"
             raise unclear(path, [Row(NO_LINE, names)], cause, "QUERY,DOCUMENT[,JUDGEMENT]")
     return None
