@@ -90,7 +90,11 @@ def compare_methods(
             language = plan.words.language.name
             spelling = plan.words.first.spelling
             evaluator = Evaluator(tasks.benchmarks(source.name, language), language)
-            first_rows = max(evaluator.first_rows, ROWS_FOR_NEIGHBOURS if page else SAMPLE_ROWS)
+            first_rows = max(
+                evaluator.first_rows,
+                ROWS_FOR_NEIGHBOURS if page else 0,
+                SAMPLE_ROWS if sizes else 0,
+            )
             texts = want_rows(reader, spelling, evaluator.texts, first_rows)
 
             vocab = destination.vocab if destination else listed_words(files.write)

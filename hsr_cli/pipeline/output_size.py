@@ -11,7 +11,7 @@ from hsr_cli.pipeline.reader import FileReader
 from hsr_cli.rows.block import Block
 from hsr_cli.rows.types import no_rows
 
-SAMPLE_ROWS = 1000  # They give the length of a row of text to about 1%.
+SAMPLE_ROWS = 20_000  # The first few thousand have shorter keys, and fewer with capitals.
 
 
 def output_rows(reader: FileReader, kind: OutputKind, selection: Selection | None) -> int:
@@ -26,11 +26,11 @@ def output_rows(reader: FileReader, kind: OutputKind, selection: Selection | Non
 def output_bytes(
     reader: FileReader, kind: OutputKind, model: FittedMethod | None, sample: Block, rows: int
 ) -> int:
-    """Before any compression. `sample` has rows of the input, and `rows` is the output's count."""
+    """Before any compression. `sample` starts as the input does, and the output has `rows`."""
     source = reader.source
     if source.own_bytes and kind.format is reader.format:
         return source.own_bytes(model.output_dims if model else source.dims, kind.dtype)
-    sample = sample.take(np.arange(0, len(sample.keys), 1 + len(sample.keys) // SAMPLE_ROWS))
+    sample = sample.take(np.arange(min(len(sample.keys), SAMPLE_ROWS)))
     values = model.applied(sample) if model else sample.values
     origins = np.full(len(values), NO_ORIGIN)
     outgoing = Outgoing(sample.keys, values, origins, no_rows())

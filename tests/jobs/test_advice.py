@@ -11,7 +11,7 @@ import spacy
 from gensim.models import Doc2Vec, FastText, KeyedVectors, Word2Vec
 from gensim.models.doc2vec import TaggedDocument
 from gensim.models.fasttext import save_facebook_model
-from helpers import SAMPLE, hsr, hsr_json, load, save, zipped
+from helpers import SAMPLE, binary, hsr, hsr_json, load, save, zipped
 from spacy.vectors import Vectors
 
 # With --dims some column always wins.
@@ -49,6 +49,9 @@ def make_input(kind, sample):
         FastText([words], bucket=3000, **settings).save("in")
     elif kind == "fasttext":
         save_facebook_model(FastText([words], bucket=3000, **settings), "in")
+    elif kind == "cased":
+        keys = list(dict.fromkeys([*sample[0], *map(bytes.title, sample[0][:900])]))
+        save(Path("in"), binary(keys, np.resize(sample[1], (len(keys), 300))))
     elif kind == "zip":
         save(Path("in"), zipped({"a/glove.txt": SAMPLE.read_bytes()}))
     else:
@@ -66,6 +69,7 @@ def make_input(kind, sample):
         ("text", "--dtype float16", "kv"),
         ("text", "--to npy --dtype float16", "npy"),
         ("text", "--to static --dtype int8", "static"),
+        ("cased", "--to static --dtype int8", "static"),
         ("zip", "", "glove"),
         ("static", "--dtype int8", "static"),
         ("static", "--limit 2000", "kv"),

@@ -44,6 +44,7 @@ _TOKENIZER_FILES = (
 _FRONT_MATTER = re.compile(rb"(?s)(\s*---\r?\n.*?\n---[ \t]*\r?\n)?")
 _LEFT_OUT_SHOWN = 5
 _BYTES_BESIDE_TOKEN = len('"":12345,')  # in the tokenizer's JSON
+_BYTES_OF_ADDED_TOKEN = 110  # its entry there, as measured
 
 _Encoded = tuple[Any, Vectors | None]  # stored rows, and their scales if they are whole numbers
 
@@ -171,8 +172,13 @@ class WordsWriter(FileWriter):
 
     @classmethod
     def row_bytes(cls, sample: Outgoing, dtype: str, digits: int) -> float:
+        """A key is an added token unless it is in lower case, or stands in for that."""
         rows, dims = sample.values.shape
-        return sample.keys.size() / rows + _BYTES_BESIDE_TOKEN + _table_row_bytes(dims, dtype)
+        words = {key.decode(errors="replace") for key in sample.keys.to_list()}
+        cased = [word for word in words if word != word.lower()]
+        added = [word for word in cased if word != word.capitalize() or word.lower() in words]
+        tokens = sample.keys.size() + sum(len(word) + _BYTES_OF_ADDED_TOKEN for word in added)
+        return tokens / rows + _BYTES_BESIDE_TOKEN + _table_row_bytes(dims, dtype)
 
     def gather(self, chunk: Chunk) -> Outgoing:
         out = self._values[chunk.first_row :][: len(chunk)] if self._is_made_in_place else None
