@@ -24,6 +24,7 @@ from hsr_cli.runtime.address_space import COMPILER, require_room
 from hsr_cli.runtime.system import cache_folder
 
 # Kernels load and store whole words, so a byte buffer must be this much longer than its content.
+# It is twice their widest load.
 SLACK = 128
 
 _DIGEST_BYTES = hashlib.sha256().digest_size
@@ -34,7 +35,8 @@ awaited: dict[str, Callable[[], object]] = {}
 
 def run(kernel: str, *arguments: NDArray[Any] | int) -> int:
     """Call "module.function" of this package. Arrays arrive there flattened."""
-    kinds, words = [], []
+    kinds = []
+    words = []
     for argument in arguments:
         if isinstance(argument, np.ndarray):
             if not argument.flags.c_contiguous:

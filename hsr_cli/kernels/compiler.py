@@ -17,7 +17,8 @@ _C_LIBRARY = {"memcpy", "memmove", "memset"}
 def compile_kernel(kernel: str, kinds: tuple[str, ...]) -> Any:
     """Wrap the kernel in a C function that takes each array as an address and a length."""
     module, name = kernel.split(".")
-    parameters, arguments = [], []
+    parameters = []
+    arguments = []
     for place, kind in enumerate(kinds):
         parameters.append(f"a{place}")
         if kind == "int":

@@ -28,11 +28,15 @@ def sum_ngrams(
             total[column] = 0
         counts[row] = 0
         for start in range(size):
-            state, at, letters = 2166136261, start, 0
+            state = 2166136261
+            at = start
+            letters = 0
             while at < size and letters < longest and not _continues(word, start):
-                state, at = _hashed(state, byte_at(word, at)), at + 1
+                state = _hashed(state, byte_at(word, at))
+                at += 1
                 while at < size and _continues(word, at):
-                    state, at = _hashed(state, byte_at(word, at)), at + 1
+                    state = _hashed(state, byte_at(word, at))
+                    at += 1
                 letters += 1
                 if letters >= shortest and not (letters == 1 and (start == 0 or at == size)):
                     counts[row] += 1

@@ -187,6 +187,7 @@ def _has_digit(text: Array, start: int, end: int) -> bool:
 def _parse_values(text: Array, fields: Array, values: Array) -> bool:
     """Value n lies between fields[n] and fields[n + 1]. Says whether all were read."""
     column = i64(0)
+    # A short value has at most 12 bytes, with its sign and separator.
     may_be_short = fields[len(values)] - fields[0] < 12 * len(values)
     while True:
         if may_be_short:
@@ -229,8 +230,9 @@ def _parse_number(text: Array, at: int, end: int) -> float:
         at += 1
     negative, start = _parse_sign(text, at)
     whole, at = _parse_whole(text, start)
-    value, digits = float(whole), at - start
-    if digits > 15:
+    value = float(whole)
+    digits = at - start
+    if digits > 15:  # more than a double is sure to hold
         return np.nan
     if byte_at(text, at) == POINT:
         places = count_digits(text, at + 1)

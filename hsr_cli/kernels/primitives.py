@@ -33,7 +33,8 @@ FIRST_BYTES = np.array([(1 << 8 * n) - 1 for n in range(9)], np.uint64)
 ONE = 99
 POWERS = np.array([float(f"1e{n}") for n in range(-ONE, ONE + 1)])
 
-_BYTE, _WORD = ir.IntType(8), ir.IntType(64)
+_BYTE = ir.IntType(8)
+_WORD = ir.IntType(64)
 _intrinsic: Callable[[Any], Any] = intrinsic
 
 
@@ -100,7 +101,8 @@ def array_at(_context: Any, address: Any, length: Any, dtype: Any) -> Any:
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         array = context.make_array(kind)(context, builder)
-        data, size = builder.inttoptr(arguments[0], array.data.type), kind.dtype.bitwidth // 8
+        data = builder.inttoptr(arguments[0], array.data.type)
+        size = kind.dtype.bitwidth // 8
         context.populate_array(
             array,
             data=data,

@@ -72,7 +72,8 @@ def print_rows(
         copy_bytes(text, at, keys, starts[row], ends[row] - starts[row])
         key_end = at + ends[row] - starts[row]
         vector = values[row * dims : (row + 1) * dims]
-        digits, exponent = byte_at(digits_of_rows, row), _exponent(_largest(vector))
+        digits = byte_at(digits_of_rows, row)
+        exponent = _exponent(_largest(vector))
         places = digits - 1 - exponent
         if digits < 9 and exponent < 3 and 1 <= places <= 8:
             at = _print_fixed(vector, places, separator, heads, tails, text, key_end)
@@ -106,7 +107,9 @@ def _print_fixed(
     vector: Array, places: int, separator: int, heads: Array, tails: Array, text: Array, at: int
 ) -> int:
     """Every value with the same number of decimals."""
-    scale, unit, padding = POWERS[ONE + places], POWERS[ONE - places], POWERS[ONE + 8 - places]
+    scale = POWERS[ONE + places]
+    unit = POWERS[ONE - places]
+    padding = POWERS[ONE + 8 - places]
     for column in range(len(vector)):
         value = np.float64(vector[column])
         rounded = np.rint(abs(value) * scale)
@@ -131,11 +134,13 @@ def _round_each(vector: Array, digits: int, heads: Array, tails: Array, scales: 
     for column in range(len(vector)):  # A look-up would keep the next loop from being vectorised.
         heads[column] = exponent = _exponent(abs(np.float64(vector[column])))
         scales[column] = POWERS[u64(ONE + 8 - exponent)]
-    step, steps = POWERS[ONE + 9 - digits], POWERS[ONE - 9 + digits]
+    step = POWERS[ONE + 9 - digits]
+    steps = POWERS[ONE - 9 + digits]
     for column in range(len(vector)):
         bits = reinterpreted(vector[column], np.int32)
         size = abs(np.float64(vector[column]))
-        exponent, scale = heads[column], scales[column]
+        exponent = heads[column]
+        scale = scales[column]
         scaled = size * scale
         below = reinterpreted(np.int32(most(bits & 0x7FFFFFFF, 1) - 1), np.float32)
         leeway = (size - np.float64(below)) * scale * 0.499
@@ -153,8 +158,10 @@ def _round_each(vector: Array, digits: int, heads: Array, tails: Array, scales: 
 @compiled
 def _print_each(heads: Array, tails: Array, dims: int, separator: int, text: Array, at: int) -> int:
     for column in range(dims):
-        head, tail = i64(heads[column]), _spelled(tails[column])
-        exponent, first = i64(head >> 8), (head >> 1 & 15) + ZERO
+        head = i64(heads[column])
+        tail = _spelled(tails[column])
+        exponent = i64(head >> 8)
+        first = (head >> 1 & 15) + ZERO
         length = 8 - (leading_zeros(tail ^ ZEROS) >> 3)
         put_word(text, at, separator | MINUS << 8)
         at += 1 + i64(head & 1)

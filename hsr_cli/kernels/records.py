@@ -49,7 +49,9 @@ def split_records(
 @compiled
 def _starts_with_rest_of_key(data: Array, start: int, dims: int) -> bool:
     """With no newline to check, a space in a key shows as values that only fit if shifted."""
-    at, end = start, start + 4 * dims
+    at = start
+    end = start + 4 * dims
+    # Fewer values could look right by chance. The rest of a key is short beside a row.
     while dims >= 8 and at < start + least(64, 2 * dims):
         size = _letter_size(data, at)
         if size == 0:

@@ -13,7 +13,7 @@ from hsr_cli.kernels.primitives import (
     u64,
 )
 
-_TESTED_AT_ONCE = 64
+_TESTED_AT_ONCE = 64  # a bit of one word for each
 
 
 @compiled
@@ -40,7 +40,8 @@ def scale_rows(values: Array, dims: int, lengths: Array, shift: Array, out: Arra
     It works in float64, where no square of a float32 is out of range.
     """
     for row in range(len(lengths)):
-        vector, result = values[row * dims : (row + 1) * dims], out[row * dims : (row + 1) * dims]
+        vector = values[row * dims : (row + 1) * dims]
+        result = out[row * dims : (row + 1) * dims]
         squares = 0.0
         for column in range(dims):
             value = np.float64(vector[column])
@@ -70,7 +71,8 @@ def note_nearest(
         for start in range(one + 1 if is_mutual else 0, len(bars), _TESTED_AT_ONCE):
             their_bars = bars[start : start + _TESTED_AT_ONCE]
             found = cosines[(one - first) * width + start - skipped :]
-            own_bar, passing = lowest[one], u64(0)
+            own_bar = lowest[one]
+            passing = u64(0)
             for place in range(len(their_bars)):
                 passes = (found[place] > own_bar) | (found[place] > their_bars[place])
                 passing |= u64(passes) << u64(place)
