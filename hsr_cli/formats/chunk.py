@@ -16,6 +16,7 @@ from hsr_cli.runtime.limits import MAX_KEY_BYTES
 
 def chunk_bytes(dims: int) -> int:
     """Small enough to stay in the processor's cache, with enough rows for a fast product."""
+    # That is 512 rows of float32, but from 2 to 8 MB.
     return min(max(2 << 20, dims << 11), 8 << 20)
 
 

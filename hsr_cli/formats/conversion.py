@@ -55,7 +55,8 @@ class Conversion:
         self, block: Block, origins: Indices, words: Keys | None = None, out: Vectors | None = None
     ) -> Outgoing:
         """Runs in any thread. The rows are denoised as their keys, and written as `words`."""
-        values, exact_rows = block.values, no_rows()
+        values = block.values
+        exact_rows = no_rows()
         if self.model:
             values = self.model.apply(block, out)
             exact_rows = self.model.kept_rows(block.keys)

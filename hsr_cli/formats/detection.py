@@ -15,7 +15,8 @@ from hsr_cli.io.signatures import refuse_other_file
 from hsr_cli.io.stream import Stream
 from hsr_cli.options import ReadOptions
 
-_WIDEST_SIDE_TABLE = 4  # Archives of models also hold words with their counts.
+# Archives of models also hold words with a count or a few such numbers. No embedding is as narrow.
+_WIDEST_SIDE_TABLE = 4
 
 
 def open_embedding(path: str, options: ReadOptions, closing: ExitStack) -> tuple[Format, Embedding]:

@@ -31,9 +31,10 @@ from hsr_cli.runtime.limits import MAX_DIMS, MAX_KEY_BYTES
 _MAGIC = struct.pack("<i", 793712314)
 _VERSIONS = 11, 12
 _HEADER = struct.Struct("<12id3iq")
-_PRUNED, _MATRIX = struct.Struct("<q"), struct.Struct("<2q")
+_PRUNED = struct.Struct("<q")
+_MATRIX = struct.Struct("<2q")
 _SUPERVISED = 3
-_AFTER_KEY = 10  # bytes
+_AFTER_KEY = 10  # bytes: a zero, eight of its count and one of its kind
 
 
 class _Header(NamedTuple):
@@ -73,7 +74,8 @@ def sniff(sample: Sample) -> bool:
 
 
 def read(sample: Sample) -> Embedding:
-    name, head = sample.name, sample.head
+    name = sample.name
+    head = sample.head
     is_early = not head.startswith(_MAGIC)
     start = 0 if is_early else 8
     if len(head) < start + _HEADER.size + _PRUNED.size:
@@ -97,7 +99,8 @@ def read(sample: Sample) -> Embedding:
     output, end = _matrix(name, data, end, header.words, header.dims, is_early)
     if end != len(data):
         raise InputError(f"{name}: {len(data) - end} bytes follow the fastText model's end.")
-    own_rows, buckets = matrix[: header.words], matrix[header.words :]
+    own_rows = matrix[: header.words]
+    buckets = matrix[header.words :]
     lengths = header.shortest, header.longest
     words = SubwordMatrix(name, keys, own_rows, buckets, lengths, sample.options.limit, b"</s>")
     return words.embedding(
@@ -149,7 +152,8 @@ def _matrix(
     name: str, data: Bytes, at: int, rows: int, dims: int, is_early: bool
 ) -> tuple[Vectors, int]:
     """A view of it, and where it ends."""
-    at += not is_early
+    if not is_early:
+        at += 1  # the flag
     end = at + _MATRIX.size + 4 * rows * dims
     if end > len(data) or _MATRIX.unpack_from(data.data, at) != (rows, dims):
         raise _damaged(name, "its matrices")
@@ -185,7 +189,8 @@ class _Writer(StreamWriter):
         return self.packed(bytes_of(self._rows.own_rows(chunk)))
 
     def finish(self, rows: int) -> None:
-        dims, each_part = self.target.dims, self.target.each_part
+        dims = self.target.dims
+        each_part = self.target.each_part
 
         def buckets(_start: int, part: Vectors) -> Any:
             out = scratch("buckets", np.float32, len(part), dims)

@@ -11,10 +11,14 @@ from hsr_cli.io.content import Content
 from hsr_cli.options import ReadOptions
 from hsr_cli.runtime.limits import MAX_KEY_BYTES, MAX_LINE_BYTES
 
-ROWS_SAMPLED = 9
+ROWS_SAMPLED = 9  # enough for plain rows to outvote a few odd ones, and odd so that no vote ties
 CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 
-_HEAD_BYTES = 1 << 16
+_HEAD_BYTES = 1 << 16  # holds any signature or header, and the sampled rows of 300 dimensions
+_WIDEST_VALUE = 24  # bytes of a double in full, such as -1.2345678901234567e-100
+_LAST_FIELD_BYTES = 80  # more than any number takes, so that no long line is searched whole
+_PLAINLY_A_ROW = 100  # fields, which settle it even where the head ends inside the row
+_MOST_UNREADABLE = 0.1  # of bytes: more than keys in Latin-1 give, and far less than floats do
 _HEADER = re.compile(rb"\s*(\d{1,30})[ \t]+(\d{1,30})([ \t]+\d{1,30})?[ \t]*(\r?\n|\r|\Z)")
 _ENDS_IN_NUMBER = re.compile(rb"(?i)[ \t,;][-+.,e\"]*(\d[-+.,e\"\d]*|nan|inf)\s*\Z")
 
@@ -30,52 +34,48 @@ class Header:
         return b"%d %d\n" % (self.rows, self.dims)
 
 
-@dataclass
+def bom_length(head: bytes) -> int:
+    return len(codecs.BOM_UTF8) if head.startswith(codecs.BOM_UTF8) else 0
+
+
+def _header_of(head: bytes) -> tuple[Header | None, int]:
+    """With where the body starts, after any byte-order mark and header."""
+    start = bom_length(head)
+    found = _HEADER.match(head, start)
+    if not found:
+        return None, start
+    header = Header(int(found[1]), int(found[2]))
+    if found[3]:  # Deeplearning4j adds a third number. The row below tells it from a short row.
+        below = head[found.end() :].lstrip().partition(b"\n")[0]
+        if header.dims <= 2 or len(below.split()) < min(header.dims + 1, _PLAINLY_A_ROW):
+            return None, start
+    return header, found.end()
+
+
 class Sample:
-    content: Content
-    options: ReadOptions
-    closing: ExitStack
+    """`head` is read at once. The first use of any property may read some megabytes more."""
 
-    @property
-    def name(self) -> str:
-        return self.content.stream.name
-
-    @cached_property
-    def head(self) -> bytes:
-        return self.content.stream.head(_HEAD_BYTES)
-
-    @cached_property
-    def _header(self) -> re.Match[bytes] | None:
-        """Deeplearning4j adds a third number. The row below tells it from a short row."""
-        start = len(codecs.BOM_UTF8) * self.head.startswith(codecs.BOM_UTF8)
-        found = _HEADER.match(self.head, start)
-        if found and found[3]:
-            below = self.head[found.end() :].lstrip().partition(b"\n")[0]
-            return (
-                found if int(found[2]) > 2 and len(below.split()) > min(int(found[2]), 99) else None
-            )
-        return found
-
-    @property
-    def header(self) -> Header | None:
-        return self._header and Header(int(self._header[1]), int(self._header[2]))
-
-    @property
-    def body_start(self) -> int:
-        """After any byte-order mark and header."""
-        if self._header:
-            return self._header.end()
-        return len(codecs.BOM_UTF8) * self.head.startswith(codecs.BOM_UTF8)
+    def __init__(self, content: Content, options: ReadOptions, closing: ExitStack) -> None:
+        self.content = content
+        self.options = options
+        self.closing = closing
+        self.name = content.stream.name
+        self.head = content.stream.head(_HEAD_BYTES)
+        self.header, self.body_start = _header_of(self.head)
 
     @cached_property
     def _longer_head(self) -> tuple[bytes, bool]:
         """Enough for some rows, however wide, and whether that is the whole input."""
-        head, size = self.head, _HEAD_BYTES
-        wanted = MAX_KEY_BYTES + min(24 * self.header.dims, MAX_LINE_BYTES) if self.header else 0
-        while len(head) == size <= 2 * MAX_LINE_BYTES and (
-            size < wanted or head.count(b"\n") <= ROWS_SAMPLED
-        ):
-            head = self.content.stream.head(size := size * 4)
+        head = self.head
+        size = _HEAD_BYTES
+        wanted = 0
+        if self.header:
+            wanted = MAX_KEY_BYTES + min(_WIDEST_VALUE * self.header.dims, MAX_LINE_BYTES)
+        while len(head) == size <= 2 * MAX_LINE_BYTES:
+            if size >= wanted and head.count(b"\n") > ROWS_SAMPLED:
+                break
+            size *= 4
+            head = self.content.stream.head(size)
         return head, len(head) < size
 
     @property
@@ -108,7 +108,7 @@ class Sample:
 
     @cached_property
     def numeric_lines(self) -> int:
-        return sum(bool(_ENDS_IN_NUMBER.search(line[-80:])) for line in self.lines)
+        return sum(bool(_ENDS_IN_NUMBER.search(line[-_LAST_FIELD_BYTES:])) for line in self.lines)
 
     @cached_property
     def is_text(self) -> bool:
@@ -117,4 +117,4 @@ class Sample:
             return True
         start = self.body[:_HEAD_BYTES]
         unreadable = start.decode(errors="replace").count("\ufffd")
-        return not CONTROL.search(start) and unreadable * 10 <= len(start)
+        return not CONTROL.search(start) and unreadable <= _MOST_UNREADABLE * len(start)

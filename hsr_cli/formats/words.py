@@ -16,7 +16,7 @@ class WordVectors:
 
 
 class WordLookup:
-    """For words that have no row of their own. As it stands, there are none."""
+    """For words that have no row of their own. By default there are none."""
 
     def vectors_of(self, words: Sequence[bytes]) -> WordVectors | None:
         """For those of these words, none of them a key, that it has a vector for."""

@@ -128,7 +128,8 @@ class StreamWriter(FileWriter):
 
     def finish(self, rows: int) -> None:
         output = self.target.output
-        sent, right = self.header(self.target.rows), self.header(rows)
+        sent = self.header(self.target.rows)
+        right = self.header(rows)
         if sent == right:
             return
         if output.is_stream:

@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 
 from hsr_cli.errors import InputError
 
-_VALUES_COMPARED, _FEWEST_ROWS_COMPARED = 8192, 16
+# Enough to show a share of zeros as small as `_DENSE`, and in wide rows their usual run of them.
+_VALUES_COMPARED = 8192
+_FEWEST_ROWS_COMPARED = 16
 _NO_CHANCE = 1e-12  # as of six zeros in a row where one value in 100 is zero, as in int8
 _DENSE = 1e-3  # With fewer zeros than this share, even one is no chance if zero rows follow it.
 
@@ -43,7 +45,8 @@ class ZeroTail:
             return
         runs = is_zero[:, ::-1].argmin(axis=1)  # of zeros, at the end of each row
         surplus = int(runs[-1] - runs[:-1].max())
-        front, above = is_zero[-1, : is_zero.shape[1] - runs[-1]], is_zero[:-1]
+        front = is_zero[-1, : is_zero.shape[1] - runs[-1]]
+        above = is_zero[:-1]
         is_padded = self._rows > self._rows_to_last_value
         # A last row of one value is how a static model in float16 marks its unknown token.
         if surplus <= 0 or (len(front) == 1 and not is_padded):

@@ -14,7 +14,8 @@ from dataclasses import dataclass
 from types import ModuleType
 from typing import IO, Any
 
-_READ_BYTES = 1 << 17
+_READ_BYTES = 1 << 17  # large enough that calls are few, and small enough to stay in the cache
+_PACKED_AT_ONCE = 8 << 20  # as the largest chunk, so that a matrix is never packed whole
 _MOST_PADDING = 16  # less than the smallest stream that holds a row
 
 
@@ -35,7 +36,8 @@ class _Streams(io.RawIOBase):
     """
 
     def __init__(self, packed: IO[bytes], new_decompressor: Callable[[], Any]) -> None:
-        self._packed, self._new = packed, new_decompressor
+        self._packed = packed
+        self._new = new_decompressor
         self._decompressor = new_decompressor()
 
     def readinto(self, buffer: Any) -> int:
@@ -46,8 +48,10 @@ class _Streams(io.RawIOBase):
                 if not (packed := self._after_padding(self._decompressor.unused_data)):
                     return 0
                 self._decompressor = self._new()
-            elif self._decompressor.needs_input and not (packed := self._packed.read(_READ_BYTES)):
-                raise EOFError
+            elif self._decompressor.needs_input:
+                packed = self._packed.read(_READ_BYTES)
+                if not packed:
+                    raise EOFError
             unpacked = self._decompressor.decompress(packed, min(len(buffer), _READ_BYTES))
         buffer[: len(unpacked)] = unpacked
         return len(unpacked)
@@ -55,7 +59,8 @@ class _Streams(io.RawIOBase):
     def _after_padding(self, unused: bytes) -> bytes:
         if len(unused) <= _MOST_PADDING:
             unused += self._packed.read(_READ_BYTES)
-        if len(unused) - len(rest := unused.lstrip(b"\0")) > _MOST_PADDING:
+        rest = unused.lstrip(b"\0")
+        if len(unused) - len(rest) > _MOST_PADDING:
             raise ValueError("it is filled with zeros where more data should be")
         return rest
 
@@ -138,11 +143,12 @@ class Packing:
     """A file for libraries that write one: it packs as the output's name says."""
 
     def __init__(self, output: Any) -> None:
-        self._output, self._codec = output, codec_of_name(output.name)
+        self._output = output
+        self._codec = codec_of_name(output.name)
 
     def write(self, data: Any) -> int:
-        view, step = memoryview(data).cast("B"), 8 << 20
-        for start in range(0, len(view), step):
-            part = view[start : start + step]
+        view = memoryview(data).cast("B")
+        for start in range(0, len(view), _PACKED_AT_ONCE):
+            part = view[start : start + _PACKED_AT_ONCE]
             self._output.write(self._codec.pack(part) if self._codec else part)
         return len(view)

@@ -20,8 +20,8 @@ from hsr_cli.io.stamps import Stamp
 from hsr_cli.io.stream import Stream, no_room_for_copy
 from hsr_cli.runtime.system import read_at, widen_pipe
 
-_MAGIC_BYTES = 16
-_MOST_MEMBERS = 1000
+_MAGIC_BYTES = 16  # The longest signature of a packing, bzip2's, has 10.
+_MOST_MEMBERS = 1000  # Each is opened to see what it holds, and a download of vectors has a few.
 _FINDER_FILE = re.compile(r"(^|/)(__MACOSX/|\._|\.DS_Store$)")
 
 
@@ -35,11 +35,8 @@ class Content:
 
     def mapped(self, closing: ExitStack) -> memoryview:
         """All of it, for reading in any order. What is packed or piped is copied to a file."""
-        file, start = (
-            (self.plain.file, self.plain.start)
-            if self.plain
-            else (_copy_of(self.stream, closing), 0)
-        )
+        file = self.plain.file if self.plain else _copy_of(self.stream, closing)
+        start = self.plain.start if self.plain else 0
         with os_errors_as(InputError, self.stream.name):
             return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))[start:]
 
@@ -58,14 +55,14 @@ def open_content(
     is_file = stat.S_ISREG(status.st_mode)
     plain = _PlainFile(name, file) if is_file else None
     stamps = [Stamp(name, file.fileno(), status)] if is_file else []
-    stream = raw = closing.enter_context(Stream(name, file, plain.rewind if plain else None))
-    if stream.head(_MAGIC_BYTES).startswith((b"PK\3\4", b"PK\5\6")):
-        archive = file if is_file else _copy_of(stream, closing)
+    raw = closing.enter_context(Stream(name, file, plain.rewind if plain else None))
+    if raw.head(_MAGIC_BYTES).startswith((b"PK\3\4", b"PK\5\6")):
+        archive = file if is_file else _copy_of(raw, closing)
         stream = _open_member(name, archive, member, qualifies, closing)
     elif member is not None:
         raise OptionError(f"--member picks a file in a zip archive, and {name} is not one.")
     else:
-        stream = _unpacked(stream, closing)
+        stream = _unpacked(raw, closing)
 
     def share_read() -> float | None:
         return plain.position() / status.st_size * stream.share_replayed() if plain else None
@@ -75,7 +72,8 @@ def open_content(
 
 class _PlainFile:
     def __init__(self, name: str, file: FileIO) -> None:
-        self._name, self.file = name, file
+        self._name = name
+        self.file = file
         self.start = file.tell()  # A shell may hand over a file that is partly read.
         self._reached = 0
 
@@ -87,11 +85,13 @@ class _PlainFile:
         return max(self._reached, self.file.tell())
 
     def read_at(self, buffer: Any, offset: int) -> int:
-        start, filled = self.start + offset, 0
+        start = self.start + offset
+        filled = 0
         with os_errors_as(InputError, self._name):
-            while filled < len(buffer) and (
-                size := read_at(self.file, buffer[filled:], start + filled)
-            ):
+            while filled < len(buffer):
+                size = read_at(self.file, buffer[filled:], start + filled)
+                if not size:
+                    break
                 filled += size
         self._reached = start + filled
         return filled

@@ -21,7 +21,8 @@ def _without_litter(names: list[str]) -> list[str]:
 
 def files_in(folder: Path) -> list[str]:
     """Following links, as a Hugging Face cache has them, but each folder only once."""
-    found, seen = [], set()
+    found = []
+    seen = set()
     for parent, folders, names in os.walk(folder, followlinks=True):
         seen.add(os.path.realpath(parent))
         folders[:] = [n for n in folders if os.path.realpath(os.path.join(parent, n)) not in seen]
@@ -52,8 +53,8 @@ class OutputFolder(Staged):
             )
         with self.errors():
             self._refuse_others_files()
-            os.mkdir(temporary := self._hidden_name())
-        self._temporary = temporary
+            self._temporary = self._hidden_name()
+            os.mkdir(self._temporary)
 
     def _refuse_others_files(self) -> None:
         target = Path(self._target)

@@ -11,6 +11,7 @@ from hsr_cli.io.staging import Staged, remove
 from hsr_cli.runtime.system import create_file, give_name, widen_pipe
 
 _COPY_BYTES = 1 << 20
+_MOST_LINKS = 40  # as Linux follows
 
 
 class Output(Staged):
@@ -45,7 +46,8 @@ class Output(Staged):
         return file
 
     def write(self, data: Any) -> int:
-        view = rest = memoryview(data).cast("B")
+        view = memoryview(data).cast("B")
+        rest = view
         with self.errors():
             while rest:
                 rest = rest[os.write(self._file.fileno(), rest) :]
@@ -54,10 +56,11 @@ class Output(Staged):
     def replace_start(self, size: int, start: bytes) -> None:
         """Put `start` in place of the first `size` bytes."""
         with self.errors():
-            self._file.seek(0 if size == len(start) else size)
             if size == len(start):
+                self._file.seek(0)
                 self.write(start)
                 return
+            self._file.seek(size)
             with ExitStack() as ending:
                 ending.callback(remove, self._temporary)
                 old = ending.enter_context(self._file)
@@ -84,7 +87,7 @@ def _descriptor(path: str) -> int | None:
     """
     if path == "-":
         return 1
-    for _ in range(40):
+    for _ in range(_MOST_LINKS):
         folder, name = os.path.split(path)
         if name.isdecimal() and os.path.realpath(folder) == os.path.realpath("/dev/fd"):
             return int(name)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 _IN_MEMORY = 16 << 20  # enough for any look at the first rows
-_SHORTEST_PART = 32 << 20
+_SHORTEST_PART = 32 << 20  # some chunks, and little beside a file for which room matters
 
 
 class Recording:
@@ -15,7 +15,8 @@ class Recording:
     def __init__(self) -> None:
         self.size = 0
         self._parts: list[Any] = [io.BytesIO()]
-        self._room, self._playing = _IN_MEMORY, 0
+        self._room = _IN_MEMORY
+        self._playing = 0
 
     def add(self, data: memoryview) -> None:
         """Only once all has been played. Raises OSError."""
@@ -25,7 +26,8 @@ class Recording:
             self._room = max(_SHORTEST_PART, self.size // 4, len(data))
         self._parts[-1].write(data)
         self._parts[-1].flush()
-        self.size, self._room = self.size + len(data), self._room - len(data)
+        self.size += len(data)
+        self._room -= len(data)
 
     def rewind(self) -> None:
         self._playing = 0

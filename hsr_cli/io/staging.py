@@ -30,7 +30,8 @@ def abandon(then: Callable[[], None]) -> None:
 
 @contextmanager
 def renaming() -> Iterator[None]:
-    _renaming.append(mark := object())
+    mark = object()
+    _renaming.append(mark)
     try:
         yield
     finally:
@@ -49,7 +50,8 @@ def remove(path: str) -> None:
 
 class Staged:
     def __init__(self, name: str, path: str) -> None:
-        self.name, self._target = name, os.path.realpath(path)
+        self.name = name
+        self._target = os.path.realpath(path)
         self._temporary = ""  # none for what is written directly
         self._earlier = ""  # where that which this replaces waits
 

@@ -26,7 +26,8 @@ class Stamp:
         return cls(path, descriptor, os.fstat(descriptor))
 
     def check(self) -> None:
-        before, now = self._before, os.fstat(self._descriptor)
+        before = self._before
+        now = os.fstat(self._descriptor)
         is_written = (now.st_size, now.st_mtime_ns) != (before.st_size, before.st_mtime_ns)
         # A writer can put the time of writing back, but not the time of the last change. That
         # one also moves with a new mode, name or extended attribute, so the content decides.

@@ -20,9 +20,13 @@ class Stream(io.RawIOBase):
         packing: str | None = None,
         costly: bool = False,
     ) -> None:
-        self.name, self._live, self._reopen, self._packing = name, live, reopen, packing
+        self.name = name
+        self._live = live
+        self._reopen = reopen
+        self._packing = packing
         self._copy = Recording() if costly or reopen is None else None
-        self._recording, self._position = True, 0
+        self._recording = True
+        self._position = 0
 
     @property
     def is_pipe(self) -> bool:
@@ -40,7 +44,8 @@ class Stream(io.RawIOBase):
             self._live = self._reopen()
         else:
             raise RuntimeError("a pipe was read again after its last pass")
-        self._recording, self._position = keeps_copy, 0
+        self._recording = keeps_copy
+        self._position = 0
         return self
 
     def head(self, size: int) -> bytes:
@@ -52,7 +57,8 @@ class Stream(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         """Fill the buffer unless the bytes end, however few each read of a pipe gives."""
-        view, played = memoryview(buffer).cast("B"), 0
+        view = memoryview(buffer).cast("B")
+        played = 0
         if self._copy and self._position < self._copy.size:
             played = min(len(view), self._copy.size - self._position)
             self._copy.play(view[:played], is_last_time=not self._recording)
@@ -79,7 +85,7 @@ class Stream(io.RawIOBase):
             return error.strerror
         if "too much memory" in str(error):
             return "it needs zstd's long window. Pipe in `zstd -dc --long=31 FILE`."
-        advice = ", or if unzip reads it, pipe in `unzip -p`" * (self._packing == "zip")
+        advice = ", or if unzip reads it, pipe in `unzip -p`" if self._packing == "zip" else ""
         return f"{self._packing} stream is damaged ({error}). Download it again{advice}."
 
     def _record(self, copy: Recording, data: memoryview) -> None:

@@ -43,14 +43,10 @@ def listed_languages() -> list[str]:
 
 @cache
 def stop_words(language: str) -> list[str]:
-    return _lines(_DATA / "stopwords" / language)
+    lines = map(str.strip, (_DATA / "stopwords" / language).read_text("utf-8-sig").split("\n"))
+    return list(dict.fromkeys(filter(None, lines)))
 
 
 @cache
 def ranked_english() -> list[str]:
     return (_DATA / "english_ranks.txt").read_text("utf-8").splitlines()
-
-
-def _lines(path: Path) -> list[str]:
-    lines = map(str.strip, path.read_text("utf-8-sig").split("\n"))
-    return list(dict.fromkeys(filter(None, lines)))

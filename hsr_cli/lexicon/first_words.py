@@ -9,6 +9,7 @@ import numpy as np
 from hsr_cli.lexicon import bundled
 from hsr_cli.lexicon.spelling import Spelling
 
+COMMONEST = 100  # words, about as many as a language has stop words in daily use
 _CLEAR_TREND = 3.9  # standard errors, which chance passes once in 20,000 tables
 _LONGEST_TELLING = 12  # letters. A few addresses among the words would swamp the trend.
 
@@ -27,17 +28,19 @@ def in_frequency_order(first_words: Sequence[str]) -> bool:
     words = [word.lower() for word in first_words]
     lengths = [len(word) for word in words]
     by_length = lengths == sorted(lengths)
-    if len(words) < 2 or by_length or is_alphabetical(words[:100]):
+    if len(words) < 2 or by_length or is_alphabetical(words[:COMMONEST]):
         return False
     listed = set().union(*map(bundled.stop_words, bundled.listed_languages()))
     is_content = [word not in listed for word in words]
-    has_stop_words = 3 * is_content[:100].count(False) >= len(words[:100])
+    # A third is more than chance puts there, and less than a table that kept its stop words has.
+    has_stop_words = 3 * is_content[:COMMONEST].count(False) >= len(words[:COMMONEST])
     return _trend(lengths) > _CLEAR_TREND or (has_stop_words and _trend(is_content) > _CLEAR_TREND)
 
 
 def is_alphabetical(words: Sequence[str]) -> bool:
     """Loosely, since each locale sorts case and punctuation in its own way."""
     rising = sum(word < following for word, following in pairwise(words)) / (len(words) - 1)
+    # In any other order, about half of the words come before their neighbour.
     return not 0.2 < rising < 0.8
 
 

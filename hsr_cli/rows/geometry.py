@@ -17,7 +17,8 @@ def zero_rows(values: Vectors) -> NDArray[np.intp]:
 
 def row_lengths(values: Vectors) -> Doubles:
     squares = np.einsum("ij,ij->i", values, values).astype(np.float64)
-    extreme = ~((squares > 1e-25) & (squares < np.inf))  # past what float32 can square
+    # float32 loses digits under 1e-38, which is too little to matter in a sum over 1e-25.
+    extreme = ~((squares > 1e-25) & (squares < np.inf))
     squares[extreme] = np.square(values[extreme], dtype=np.float64).sum(axis=1)
     return np.sqrt(squares)
 
@@ -26,7 +27,8 @@ def unit_rows(values: NDArray[Any], out: NDArray[Any] | None = None) -> NDArray[
     """Zero rows stay zero."""
     lengths = row_lengths(values)
     lengths[lengths == 0] = 1
-    if np.all((lengths > 1e-30) & (lengths < 1e30)):  # Dividing float32 by float64 is slow.
+    # Dividing float32 by float64 is slow. These bounds lie well inside float32's range.
+    if np.all((lengths > 1e-30) & (lengths < 1e30)):
         lengths = lengths.astype(values.dtype)
     return np.divide(values, lengths[:, None], out=np.empty_like(values) if out is None else out)
 

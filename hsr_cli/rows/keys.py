@@ -11,6 +11,11 @@ from numpy.typing import NDArray
 from hsr_cli import kernels
 from hsr_cli.rows.types import Bytes, Indices
 
+# A sieve has 32 slots or more for each key, so that few keys share one, but takes 256 KB to 16 MB.
+_SPARE_BITS = 5
+_FEWEST_BITS = 16
+_MOST_BITS = 22
+
 
 def key_bytes(key: object) -> bytes:
     """Keys are bytes. As text they are UTF-8, with surrogates for bytes that are not."""
@@ -65,11 +70,13 @@ class Keys:
         """With other keys in these rows."""
         if not others:
             return self
-        added, rows = Keys.of(list(others.values())), list(others)
+        added = Keys.of(list(others.values()))
+        rows = list(others)
         # Only the keys are copied, since their buffer may hold whole lines.
         lines, ends = self._in_lines()
         starts = ends - (self.ends - self.starts)
-        starts[rows], ends[rows] = len(lines) + added.starts, len(lines) + added.ends
+        starts[rows] = len(lines) + added.starts
+        ends[rows] = len(lines) + added.ends
         return Keys(np.concatenate([lines, added.data]), starts, ends)
 
     def lines(self) -> memoryview:
@@ -106,24 +113,29 @@ class Keys:
         return self._loose_hashes
 
     def rows_holding(self, any_of: bytes) -> list[int]:
-        rows, wanted = np.empty(len(self), np.int64), np.frombuffer(any_of, np.uint8)
+        rows = np.empty(len(self), np.int64)
+        wanted = np.frombuffer(any_of, np.uint8)
         count = kernels.run("keys.find_holding", self.data, self.starts, self.ends, wanted, rows)
         return list(rows[:count].tolist())
 
 
 class KeyIndex:
-    """Finds a list's keys in blocks. A sieve of hashes spares most rows the exact look-up."""
+    """Finds a list's keys in blocks. A sieve of hashes spares most rows the exact look-up.
+
+    A hash's low bits pick a slot of the sieve. The slot names the earliest listed key that falls
+    in it, by its number from the list's end, so that 0 can mean none. Under that number, `_hashes`
+    has the key's whole hash, or 0 if other hashes share the slot and any row there may match.
+    """
 
     def __init__(self, keys: Iterable[bytes], *, ignore_case: bool = False) -> None:
         self._fold: Callable[[bytes], bytes] = bytes.lower if ignore_case else bytes
         self.keys = list(dict.fromkeys(map(self._fold, keys)))
         self.places = {key: place for place, key in enumerate(self.keys)}
-        hashes, count = Keys.of(self.keys).loose_hashes(), len(self.keys)
-        # Each slot has the count of keys from the first that falls in it to the last of the list.
-        self._sieve = np.zeros(1 << min(22, max(16, count.bit_length() + 5)), np.int32)
+        hashes = Keys.of(self.keys).loose_hashes()
+        bits = min(_MOST_BITS, max(_FEWEST_BITS, len(hashes).bit_length() + _SPARE_BITS))
+        self._sieve = np.zeros(1 << bits, np.int32)
         slots = hashes & (len(self._sieve) - 1)
-        self._sieve[slots[::-1]] = np.arange(1, count + 1)
-        # By that count: the key's whole hash, or 0 if its slot has another hash too.
+        self._sieve[slots[::-1]] = np.arange(1, len(hashes) + 1)  # The last to be set stays.
         self._hashes = np.append(0, hashes[::-1])
         firsts = self._sieve[slots]
         self._hashes[firsts[self._hashes[firsts] != hashes]] = 0
@@ -134,9 +146,10 @@ class KeyIndex:
     def candidates(self, keys: Keys, before: int | None = None) -> Indices:
         """The rows that may match, or match `before` a place. Whole lines will do for keys."""
         hashes = keys.loose_hashes()
-        counts = self._sieve[hashes & (len(self._sieve) - 1)]
-        rows = (counts if before is None else counts > max(0, len(self.keys) - before)).nonzero()[0]
-        wanted = self._hashes[counts[rows]]
+        from_end = self._sieve[hashes & (len(self._sieve) - 1)]
+        too_late = 0 if before is None else max(0, len(self.keys) - before)
+        rows = (from_end > too_late).nonzero()[0]
+        wanted = self._hashes[from_end[rows]]
         return rows[(wanted == hashes[rows]) | (wanted == 0)]
 
     def find(self, keys: Keys) -> tuple[Indices, Indices]:

@@ -18,5 +18,6 @@ def scratch(purpose: str, dtype: type[Scalar], *shape: int) -> NDArray[Scalar]:
     size = math.prod(shape)
     buffer: NDArray[Scalar] | None = buffers.get(purpose)
     if buffer is None or buffer.size < size:
-        buffer = buffers[purpose] = np.empty(size + size // 8, dtype)
+        buffer = np.empty(size + size // 8, dtype)  # The next chunk may have a few more rows.
+        buffers[purpose] = buffer
     return buffer[:size].reshape(shape)

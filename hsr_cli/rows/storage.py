@@ -12,7 +12,8 @@ _LARGEST_INT8 = 127
 
 def first_row_outside_float16(values: Vectors) -> int | None:
     """One that would overflow, or vanish."""
-    limits, lengths = np.finfo(np.float16), row_lengths(values)
+    limits = np.finfo(np.float16)
+    lengths = row_lengths(values)
     # A row's length bounds its largest value, and is quicker to find.
     is_safe = (lengths < limits.max) & (lengths > limits.tiny * values.shape[1])
     doubtful = (~is_safe).nonzero()[0]

@@ -37,6 +37,8 @@ def threads_that_fit(wanted: int, buffers: int) -> int:
 
 
 class _ImportGuard:
+    """OpenBLAS ends the process while it is imported, so there would be no error to catch."""
+
     @staticmethod
     def find_spec(name: str, *_: object) -> None:
         if name in _IMPORTS:

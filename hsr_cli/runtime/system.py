@@ -18,7 +18,7 @@ STOP_SIGNALS = [
     if hasattr(signal, name)
 ]
 CLOSED_PIPE = getattr(signal, "SIGPIPE", 13)
-# On Windows, Ctrl-C cannot end a wait that has no limit.
+# On Windows, Ctrl-C cannot end a wait that has no limit. This one is too short to notice.
 LONGEST_WAIT_SECONDS = 0.2 if IS_WINDOWS else None
 
 _OWN_FILES = "/proc/self/fd"
@@ -96,13 +96,15 @@ def create_file(path: str, mode: int | None) -> tuple[FileIO, bool]:
 
     With no `mode`, the umask decides.
     """
-    descriptor, first_mode = None, 0o666 if mode is None else 0o600
+    descriptor = None
+    first_mode = 0o666 if mode is None else 0o600
     if hasattr(os, "O_TMPFILE") and os.path.isdir(_OWN_FILES):
         with suppress(OSError):
             descriptor = os.open(os.path.dirname(path), os.O_TMPFILE | os.O_RDWR, first_mode)
-    if not (is_unnamed := descriptor is not None):
+    is_unnamed = descriptor is not None
+    if descriptor is None:
         descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL, first_mode)
-    file = FileIO(descriptor or 0, "r+")  # On Windows this also turns off the changing of newlines.
+    file = FileIO(descriptor, "r+")  # On Windows this also turns off the changing of newlines.
     if mode is not None and not IS_WINDOWS:
         with suppress(OSError):  # Some file systems have no modes.
             os.fchmod(file.fileno(), mode)

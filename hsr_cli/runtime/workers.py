@@ -18,7 +18,8 @@ import numpy as np
 from hsr_cli.runtime.address_space import threads_that_fit
 from hsr_cli.runtime.system import LONGEST_WAIT_SECONDS, usable_cores
 
-_PATIENCE_SECONDS = 2  # After an error, a thread may be waiting on a pipe that has stalled.
+# After an error: time for a thread to finish its chunk, but no long wait for a stalled pipe.
+_PATIENCE_SECONDS = 2
 
 _most_threads: ContextVar[int | None] = ContextVar("most_threads", default=None)
 
@@ -115,7 +116,8 @@ def sum_over_parts(work: Callable[[slice], Any], count: int, step: int) -> Any:
 
 class _Relay:
     def __init__(self, stages: Sequence[Work]) -> None:
-        self._stages, self._numbers = stages, itertools.count()
+        self._stages = stages
+        self._numbers = itertools.count()
         self._turns = [0] * len(stages)  # the item that each stage is waiting for
         self._most_threads = _most_threads.get()
         self._changed = threading.Condition()

@@ -34,7 +34,9 @@ from hsr_cli.options import ReadOptions
 from hsr_cli.rows.keys import Keys, key_bytes, key_text
 from hsr_cli.rows.types import Vectors, bytes_of
 
-_CONFIG, _META, _VECTORS = "config.cfg", "meta.json", "vocab/vectors"
+_CONFIG = "config.cfg"
+_META = "meta.json"
+_VECTORS = "vocab/vectors"
 _VOCAB = "vocab/key2row", "vocab/lookups.bin", "vocab/strings.json", "vocab/vectors.cfg"
 _CARRIED = (
     "hsr",
@@ -48,6 +50,11 @@ _CARRIED = (
     "license",
     "sources",
 )
+
+
+def _cause(error: Exception) -> str:
+    """spaCy's messages run over many lines. Their first few sentences say what is wrong."""
+    return " ".join(str(error).split())[:300]
 
 
 def _pipeline_in(folder: Path) -> Path | None:
@@ -76,8 +83,7 @@ def read(name: str, folder: Path, options: ReadOptions) -> Embedding:
     except (InputError, MemoryError):
         raise
     except Exception as error:  # spaCy passes on whatever its parsers raise.
-        cause = " ".join(str(error).split())[:200]
-        raise InputError(f"{name}: this spaCy pipeline is damaged ({cause}).") from error
+        raise InputError(f"{name}: this spaCy pipeline is damaged ({_cause(error)}).") from error
     refuse_zero_tail(name, words.matrix)
     values = words.matrix if len(words.rows) == len(words.matrix) else words.matrix[words.rows]
     return Matrix(name, words.keys, values, options.limit).embedding(
@@ -97,14 +103,17 @@ class _SharedRows(WordLookup):
         from spacy.util import load_config
         from spacy.vocab import Vocab
 
-        self._name, self.folder = name, folder
+        self._name = name
+        self.folder = folder
         try:
             self.config = load_config(folder / _CONFIG)
         except Exception as error:  # It may be sound, and meant for another version.
-            cause = " ".join(str(error).split())[:200]
-            raise InputError(f"{name}: spaCy cannot read its {_CONFIG} ({cause}).") from error
+            raise InputError(
+                f"{name}: spaCy cannot read its {_CONFIG} ({_cause(error)})."
+            ) from error
         vocab: Any = Vocab().from_disk(folder / "vocab", exclude=["lookups"])
-        self.matrix, strings = vocab.vectors.data, vocab.strings
+        self.matrix = vocab.vectors.data
+        strings = vocab.strings
         self._row_of_hash: dict[int, int] = vocab.vectors.key2row
         self.attribute = NAMES[vocab.vectors.attr].lower() + "_"
         if not (self.matrix.size and self._row_of_hash):
@@ -118,7 +127,8 @@ class _SharedRows(WordLookup):
             for word in reversed([*ranked_english(), *stop_words("english")]):
                 if (row := self._row_of_hash.get(strings[word])) is not None:
                     first[row] = strings.add(word)
-        self._strings, self.rows = strings, np.sort(np.fromiter(first, np.int64))
+        self._strings = strings
+        self.rows = np.sort(np.fromiter(first, np.int64))
         if not 0 <= self.rows[0] <= self.rows[-1] < len(self.matrix):
             raise ValueError("a word's row is not in its matrix")
         keys = map(first.__getitem__, self.rows.tolist())
@@ -133,7 +143,8 @@ class _SharedRows(WordLookup):
 
     def vectors_of(self, words: Sequence[bytes]) -> WordVectors:
         found = {word: row for word in words if (row := self._row_of(word)) is not None}
-        keys, values = self._keys_of(found.values()), self.matrix[list(found.values())]
+        keys = self._keys_of(found.values())
+        values = self.matrix[list(found.values())]
         return WordVectors(list(found), finite_block(self._name, keys, values))
 
     def key_of(self, word: bytes) -> bytes:
@@ -149,7 +160,8 @@ class _SharedRows(WordLookup):
         return table_of_rows(self._name, self.matrix, row_of_word).embedding()
 
     def aliases(self) -> list[bytes]:
-        strings, own = self._strings, set(self.keys.to_list())
+        strings = self._strings
+        own = set(self.keys.to_list())
         words = (key_bytes(strings[key]) for key in self._row_of_hash if key in strings)
         return [word for word in words if word not in own]
 
@@ -173,7 +185,8 @@ class _Tokenizer(TextTokenizer):
     def _tokenizer(self) -> Any:
         import spacy
 
-        settings, stored = self._settings, self._stored
+        settings = self._settings
+        stored = self._stored
         is_pickled = stored.is_dir() and any(stored.rglob("*.pkl"))
         if is_pickled or not str(settings["tokenizer"].get("@tokenizers")).startswith("spacy."):
             raise InputError(
@@ -185,8 +198,9 @@ class _Tokenizer(TextTokenizer):
             )
             nlp.tokenizer.from_disk(stored, exclude=["vocab"])  # type: ignore[union-attr]
         except Exception as error:  # Some languages need a further package, which this names.
-            cause = " ".join(str(error).split())[:300]
-            raise InputError(f"{self._name}: its tokenizer cannot be made: {cause}") from error
+            raise InputError(
+                f"{self._name}: its tokenizer cannot be made: {_cause(error)}"
+            ) from error
         return nlp.tokenizer
 
 
@@ -216,7 +230,9 @@ class _Writer(FileWriter):
 
     def prepare(self, rows: Outgoing) -> Vectors:
         """With zeros for the rows that have no word, up to the next that has."""
-        places, first, end = self._words.rows, rows.origins[0], rows.origins[-1] + 1
+        places = self._words.rows
+        first = rows.origins[0]
+        end = rows.origins[-1] + 1
         start = places[first] if first else 0
         stop = places[end] if end < len(places) else len(self._words.matrix)
         if stop - start == len(rows.values):
@@ -231,10 +247,12 @@ class _Writer(FileWriter):
     def finish(self, rows: int) -> None:
         from spacy.language import DEFAULT_CONFIG
 
-        words, folder = self._words, self.target.folder
+        words = self._words
+        folder = self.target.folder
         for name in _copied_files(words.folder):
             folder.copy(words.folder / name, name)
-        settings, config = words.config["nlp"], DEFAULT_CONFIG.copy()
+        settings = words.config["nlp"]
+        config = DEFAULT_CONFIG.copy()
         config["nlp"] |= {
             name: settings[name] for name in ("lang", "tokenizer") if name in settings
         }

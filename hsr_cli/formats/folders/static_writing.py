@@ -104,7 +104,8 @@ class ModelWriter(FileWriter):
         self._table.add(gathered)
 
     def finish(self, rows: int) -> None:
-        stored, target = self._stored, self.target
+        stored = self._stored
+        target = self.target
         names = [name for name in files_in(stored.folder) if not name.startswith(".")]
         modules = modules_in(stored.folder)
         copies = self._copies(names, modules)
@@ -137,7 +138,8 @@ class ModelWriter(FileWriter):
         return module | {"path": self._place.rstrip("/") or "."}
 
     def _write_configs(self, modules: list[dict[str, Any]]) -> None:
-        stored, target = self._stored, self.target
+        stored = self._stored
+        target = self.target
         configs = {
             name: read_json(stored.folder / name, dict)
             for name in (CONFIG, ST_CONFIG)
@@ -194,7 +196,8 @@ class WordsWriter(FileWriter):
     def finish(self, rows: int) -> None:
         from hsr_cli.formats.folders.word_tokenizer import word_tokenizer
 
-        target, folder = self.target, self.target.folder
+        target = self.target
+        folder = self.target.folder
         missing = set(zero_rows(self._values).tolist())
         tokenizer, token_rows = word_tokenizer(self._words, missing, target.language)
         table = _Table(target, "", TABLE, len(token_rows) + 1)

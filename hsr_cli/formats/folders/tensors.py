@@ -61,7 +61,8 @@ def header(**tensors: tuple[str, tuple[int, ...]]) -> bytes:
 
     The library would need them whole, and copy them twice.
     """
-    entries, end = {}, 0
+    entries = {}
+    end = 0
     for name, (type_name, shape) in tensors.items():
         dtype = np.dtype(type_name)
         start, end = end, end + dtype.itemsize * math.prod(shape)

@@ -22,7 +22,7 @@ from hsr_cli.runtime.workers import threads_allowed
 _IDLE = re.compile(r"\[unused\d+\]|<0x[\dA-F]{2}>|<(unused|extra_id_)\d+>|madeupword\d+")
 _USUAL_SPECIALS = "[PAD] [UNK] [CLS] [SEP] [MASK] <pad> <unk> <s> </s> <mask> <|endoftext|>"
 _ASCII_RANK = 10  # Punctuation, digits and stray letters say as little as the commonest words.
-_TEXTS_AT_ONCE = 1000
+_TEXTS_AT_ONCE = 1000  # enough to fill the library's threads, and few enough to hold as tokens
 
 
 class TokenizerFile(TextTokenizer):

@@ -91,7 +91,8 @@ class _Writer(StreamWriter):
         return super().row_bytes(sample, dtype, digits) + BYTES_BESIDE_KEY
 
     def header(self, rows: int) -> bytes:
-        module, shape = "gensim.models.keyedvectors", (rows, self.target.dims)
+        module = "gensim.models.keyedvectors"
+        shape = rows, self.target.dims
         return pickling.start_instance(module, "KeyedVectors", shape, self.target.dtype)
 
     def prepare(self, rows: Outgoing) -> Any:

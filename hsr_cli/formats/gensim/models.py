@@ -35,8 +35,10 @@ def sniff(sample: Sample) -> bool:
 
 
 def read(sample: Sample) -> Embedding:
-    saved, name = SavedObject.read(sample), sample.name
-    model, kind = vars(saved.root), type(saved.root).name
+    saved = SavedObject.read(sample)
+    name = sample.name
+    model = vars(saved.root)
+    kind = type(saved.root).name
     with saved.faults():
         if kind == "Doc2Vec" and model.get("sg") and not model.get("dbow_words"):
             raise InputError(
@@ -87,20 +89,24 @@ class _Writer(ObjectWriter):
 
 def _restored(saved: SavedObject, stand_in: Any) -> Any:
     """The real object, made without calling any of its code."""
-    module, name, state = stand_in.module, stand_in.name, vars(stand_in)
+    module = stand_in.module
+    name = stand_in.name
+    state = vars(stand_in)
     if not module.startswith("gensim.models."):
         return np.random.RandomState(0) if module.startswith("numpy.random") else {}
     try:
         kind = getattr(importlib.import_module(module), name)
     except (ImportError, AttributeError):
         raise OptionError(f"{saved.sample.name}: gensim 4 has no {name}. Add --to kv.") from None
-    made, make = object.__new__(kind), partial(_restored, saved)
+    made = object.__new__(kind)
+    make = partial(_restored, saved)
     names = state.keys() - {"arguments", "load", "load_fasttext_format"}
     vars(made).update(
         {n: None if n in REPLACED else saved.value(state, n, make=make) for n in sorted(names)}
     )
     if "layer1_size" in state:  # The user's own were left out as the pickle was read.
-        made.hashfxn, made.callbacks = hash, ()
+        made.hashfxn = hash
+        made.callbacks = ()
     return made
 
 

@@ -19,7 +19,8 @@ from hsr_cli.formats.writer import EachPart, Writer
 from hsr_cli.lexicon.ranking import KnownRanks
 from hsr_cli.rows.types import Vectors
 
-OWN_ROWS, BUCKETS = "vectors_vocab", "vectors_ngrams"
+OWN_ROWS = "vectors_vocab"
+BUCKETS = "vectors_ngrams"
 _LENGTHS = "norms", "vectors_norm", "syn0norm", "vectors_vocab_norm", "vectors_ngrams_norm"
 REPLACED = {*VECTORS, OWN_ROWS, BUCKETS, *_LENGTHS}
 
@@ -40,7 +41,8 @@ def counted_embedding(
     matrix: Matrix, attributes: Mapping[str, NDArray[Any]], **facts: Any
 ) -> Embedding:
     """Of a trained model. Elsewhere gensim makes counts up."""
-    columns, ranks = whole_columns(attributes, matrix), None
+    columns = whole_columns(attributes, matrix)
+    ranks = None
     if "count" in columns:
         ranks = KnownRanks.by_counts(columns["count"][: len(matrix.keys)], matrix.keys)
     return matrix.embedding(attributes=columns, ranks=ranks, **facts)
@@ -114,7 +116,8 @@ class ObjectWriter(Writer):
             self._subwords.own_rows(chunk, self._stored[rows], composed)
 
     def finish(self, rows: int) -> None:
-        dims, words = self.conversion.dims, _state_of_words(self.filled)
+        dims = self.conversion.dims
+        words = _state_of_words(self.filled)
         name = next((name for name in VECTORS if name in words), VECTORS[0])
         words |= {each: None for each in _LENGTHS if each in words}
         words[name] = self._composed if self._subwords else self._stored

@@ -19,7 +19,8 @@ from hsr_cli.io.stamps import Stamp
 
 PICKLE = re.compile(rb"\x80[\x02-\x05]")
 # Each attribute's names, from gensim 4 back.
-KEYS, VECTORS = ("index_to_key", "index2word", "index2entity"), ("vectors", "syn0")
+KEYS = "index_to_key", "index2word", "index2entity"
+VECTORS = "vectors", "syn0"
 
 
 @dataclass
@@ -41,7 +42,8 @@ class SavedObject:
 
     def _add_side_files(self, holder: Any, stem: str) -> None:
         """Only their names: each is opened when it is asked for."""
-        state, is_packed = vars(holder), self.sample.content.path.endswith((".gz", ".bz2"))
+        state = vars(holder)
+        is_packed = self.sample.content.path.endswith((".gz", ".bz2"))
         for name in state.pop("__numpys", ()):
             state[name] = _SideFile(f"{stem}.{name}.{'npz' if is_packed else 'npy'}")
             self.side_files.append(state[name].path)
@@ -57,7 +59,8 @@ class SavedObject:
 
     def words(self, state: dict[str, Any]) -> tuple[list[Any], dict[str, NDArray[Any]]]:
         """The keys, and gensim's numbers for each, such as its count."""
-        keys, columns = self.value(state, *KEYS), self.value(state, "expandos") or {}
+        keys = self.value(state, *KEYS)
+        columns = self.value(state, "expandos") or {}
         if vocab := state.get("vocab"):  # gensim 3 and earlier
             columns = {"count": np.array([stand_ins.rebuilt(vocab[key].count) for key in keys])}
         if not set(map(type, keys)) <= {str, bytes, int, type(None)}:

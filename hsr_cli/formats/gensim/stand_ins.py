@@ -109,7 +109,8 @@ def _not_gensims(name: str, sign: str = "") -> InputError:
 
 def _refuse_foreign(saved: object) -> None:
     """Looks through all that is left once the user's own parts are dropped."""
-    waiting, seen = [saved], set()
+    waiting = [saved]
+    seen = set()
     while waiting:
         if id(item := waiting.pop()) in seen or type(item) in (str, bytes, int, float):
             continue

@@ -22,30 +22,31 @@ from hsr_cli.rows.keys import Keys
 from hsr_cli.rows.scratch import scratch
 from hsr_cli.rows.types import Bytes, Indices
 
+_FEW_VALUES = 100  # More floats than this do not all look like text by chance.
+
 
 def sniff(sample: Sample) -> bool:
     if (header := sample.header) is None:
         return False
-    # A few values can be printable by chance.
-    is_tiny_table = not sample.numeric_lines and _is_all_records(
-        sample.body, header.rows, header.dims
-    )
-    return is_tiny_table or not sample.is_text
+    if not sample.is_text:
+        return True
+    return not sample.numeric_lines and _is_tiny_table(sample.body, header.rows, header.dims)
 
 
 def read(sample: Sample) -> Embedding:
     assert sample.header
-    name, body, dims = sample.name, sample.body, sample.header.dims
+    body = sample.body
+    dims = sample.header.dims
     record_newline = _ends_in_newline(body, 4 * dims)
     if not _records_fit(body, 4 * dims):
         for size in (8, 2):
             if _records_fit(body, size * dims):
                 raise InputError(
-                    f"{name}: the values are {size}-byte floats, and word2vec's binary format has "
-                    "4-byte ones. Save the vectors again as float32 or as text."
+                    f"{sample.name}: the values are {size}-byte floats, and word2vec's binary "
+                    "format has 4-byte ones. Save the vectors again as float32 or as text."
                 )
         if not record_newline:
-            raise _out_of_step(name, 1)
+            raise _out_of_step(sample.name, 1)
     return streamed_embedding(
         sample,
         dims,
@@ -69,7 +70,8 @@ class _BinaryPass(StreamPass):
         self._record_newline = record_newline
 
     def cut(self, data: Bytes, size: int, most_rows: int) -> tuple[Chunk, int]:
-        dims, newlines = self.dims, self._record_newline
+        dims = self.dims
+        newlines = self._record_newline
         starts, ends = np.empty((2, min(most_rows, size // (4 * dims) + 1)), np.int64)
         taken = np.empty(2, np.int64)
         rows = kernels.run("records.split_records", data, size, dims, newlines, starts, ends, taken)
@@ -111,7 +113,8 @@ class _Writer(StreamWriter):
 
 
 def encode_records(name: str, rows: Outgoing, record_newline: bool) -> memoryview:
-    keys, dims = rows.keys, rows.values.shape[1]
+    keys = rows.keys
+    dims = rows.values.shape[1]
     if with_blanks := keys.rows_holding(b" \n"):
         raise OutputError(
             f"{name}: the binary format cannot hold the key {quoted(keys[with_blanks[0]])}, "
@@ -124,8 +127,8 @@ def encode_records(name: str, rows: Outgoing, record_newline: bool) -> memoryvie
     return data[:length].data
 
 
-def _is_all_records(body: bytes, rows: int, dims: int) -> bool:
-    if not 0 < rows * dims < 100:
+def _is_tiny_table(body: bytes, rows: int, dims: int) -> bool:
+    if not 0 < rows * dims < _FEW_VALUES:
         return False
     at = 0
     for _ in range(rows):
@@ -140,7 +143,8 @@ def _first_records(body: bytes, value_bytes: int) -> list[tuple[bytes, bytes]]:
     records: list[tuple[bytes, bytes]] = []
     at = 0
     while len(records) < ROWS_SAMPLED and (space := body.find(b" ", at)) >= 0:
-        key, at = body[at:space].lstrip(b"\n"), space + 1 + value_bytes
+        key = body[at:space].lstrip(b"\n")
+        at = space + 1 + value_bytes
         records.append((key, body[at : at + 1]))
     return records
 

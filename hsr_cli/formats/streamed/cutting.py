@@ -15,7 +15,7 @@ from hsr_cli.rows.scratch import scratch
 from hsr_cli.rows.types import Bytes
 from hsr_cli.runtime.limits import MAX_LINE_BYTES
 
-_CACHE_LINE = 64
+_CACHE_LINE = 64  # bytes, on x86
 # Room before a piece for the unfinished row that ended the last one. It holds a text row of some
 # thousands of values. A longer row costs a copy of the piece.
 _HEADROOM = 1 << 16
@@ -59,13 +59,15 @@ class StreamPass(Pass):
         return b""
 
     def share_read(self) -> float | None:
-        share, limit = self._content.share_read(), self.source.limit
+        share = self._content.share_read()
+        limit = self.source.limit
         return max(share or 0, self.rows / limit) if limit else share
 
     def prefetch(self, number: int) -> Piece | None:
         if self._content.plain is None:
             return None
-        read_at, offset = self._content.plain.read_at, self._body + number * self._step
+        read_at = self._content.plain.read_at
+        offset = self._body + number * self._step
         return self._piece(lambda buffer: read_at(buffer, offset))
 
     def _piece(self, read: Callable[[Bytes], int]) -> Piece:

@@ -17,9 +17,10 @@ def read(sample: Sample) -> Embedding:
 
 
 def _width(sample: Sample) -> int:
-    name, lines, counts = sample.name, sample.lines, value_counts(sample)
+    lines = sample.lines
+    counts = value_counts(sample)
     if not lines:
-        raise InputError(f"{name}: empty file.")
+        raise InputError(f"{sample.name}: empty file.")
     if not counts:  # Reading the first line as a row gives the message.
         return max(1, len(text_rows.fields_of(lines[0])))
     dims = counts.most_common(1)[0][0]
@@ -27,13 +28,13 @@ def _width(sample: Sample) -> int:
     are_numbers = len(keys) > 1 and all(map(text_rows.NUMBER.fullmatch, keys))
     if are_numbers and 2 * sum(b"." in key for key in keys) > len(keys):
         raise InputError(
-            f"{name}: the rows have values but no words; join the two, as with `paste WORDS FILE`. "
-            "If the first column is the keys, put a line 'ROWS DIMENSIONS' above it."
+            f"{sample.name}: the rows have values but no words; join the two, as with `paste "
+            "WORDS FILE`. If the first column is the keys, put a line 'ROWS DIMENSIONS' above it."
         )
     if all(text_rows.first_value_may_be_key(line, dims) for line in lines):
         raise InputError(
-            f"{name}: a whole number follows each key, and may be part of it. Put a tab after the "
-            "keys, or a line 'ROWS DIMENSIONS' above them."
+            f"{sample.name}: a whole number follows each key, and may be part of it. Put a tab "
+            "after the keys, or a line 'ROWS DIMENSIONS' above them."
         )
     return dims
 

@@ -19,8 +19,8 @@ from hsr_cli.rows.scratch import scratch
 from hsr_cli.rows.types import Bytes, Indices, Vectors
 from hsr_cli.runtime.limits import MAX_LINE_BYTES
 
-_WIDEST_VALUE = 17  # bytes, with its separator
-_SPARE_LINES = 1000  # for keys of several
+_WIDEST_VALUE = 17  # bytes that `printing.print_rows` can take for one, with its separator
+_SPARE_LINES = 1000  # for quoted keys that run over several lines, which no word comes near
 
 
 class LinePass(StreamPass):
@@ -110,7 +110,8 @@ class LineWriter(StreamWriter):
 
 
 def print_rows(rows: Outgoing, after_keys: Bytes, separator: int, digits: int) -> memoryview:
-    keys, dims = rows.keys, rows.values.shape[1]
+    keys = rows.keys
+    dims = rows.values.shape[1]
     size = keys.size() + len(keys) * (dims * _WIDEST_VALUE + 1) + kernels.SLACK
     text = scratch("output", np.uint8, size)
     work = np.empty(dims, np.int32), np.empty(dims, np.int32), np.empty(dims)

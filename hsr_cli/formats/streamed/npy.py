@@ -26,7 +26,8 @@ def sniff(sample: Sample) -> bool:
 
 
 def read(sample: Sample) -> Embedding:
-    name, head = sample.name, io.BytesIO(sample.head)
+    name = sample.name
+    head = io.BytesIO(sample.head)
     try:
         if npy_format.read_magic(head) == (1, 0):
             shape, by_columns, dtype = npy_format.read_array_header_1_0(head)

@@ -11,7 +11,7 @@ from itertools import chain
 from numpy.lib import format as npy_format
 
 from hsr_cli.errors import InputError, OutputError, counted, os_errors_as, quoted
-from hsr_cli.formats.sample import Sample
+from hsr_cli.formats.sample import Sample, bom_length
 from hsr_cli.io.compression import codec_of_name
 from hsr_cli.io.content import open_content
 from hsr_cli.io.output import Output
@@ -21,8 +21,12 @@ from hsr_cli.rows.keys import Keys
 from hsr_cli.runtime.limits import MAX_KEY_BYTES, MAX_LIST_BYTES
 from hsr_cli.sheets.lines import lines_of
 
-_KEY_BYTES_AT_ONCE = 1 << 16
-_HEAD_BYTES = 1 << 12
+_KEY_BYTES_AT_ONCE = 1 << 16  # about a chunk's keys, or more
+_HEAD_BYTES = 1 << 12  # some hundreds of words, which show how the file is laid out
+_KEYS_SAMPLED = 200  # like that, of a file that is held whole
+# A list of counts has a number on every line. These spare a short list, and one with some numbers.
+_FEWEST_COUNTED = 5
+_SHARE_COUNTED = 0.75
 # .npy, pickles, Parquet and HDF5. Any other bytes may be keys.
 _NOT_TEXT = re.compile(rb"\x93NUMPY|\x80[\x02-\x05]|\(lp\d\n|PAR1\x15|\x89HDF")
 _COUNT = rb"-?\d[-+.,e\d]*"
@@ -52,14 +56,16 @@ class KeyFile:
         head = self._stream.head(_HEAD_BYTES)
         if _NOT_TEXT.match(head):
             raise InputError(f"{self.path}: this is not text. Save the words as text, one a line.")
-        self._start = len(codecs.BOM_UTF8) if head.startswith(codecs.BOM_UTF8) else 0
+        self._start = bom_length(head)
         is_json = key_lists.starts_like_json(head.decode("utf-8-sig", "replace"))
         is_utf16 = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         is_stream_of_lines = not (is_json or is_utf16 or (b"\r" in head and b"\n" not in head))
         self._held = None if is_stream_of_lines else self._read_whole()
         self.streams = [self._stream] if is_stream_of_lines else []
         if not is_json:
-            first = self._held.take(slice(200)).to_list() if self._held else head.splitlines()
+            first = (
+                self._held.take(slice(_KEYS_SAMPLED)).to_list() if self._held else head.splitlines()
+            )
             self._refuse_counts([*filter(None, first)])
 
     def _read_whole(self) -> Keys:
@@ -73,7 +79,8 @@ class KeyFile:
         matches = [*filter(None, map(_WORD_AND_COUNT.fullmatch, lines))]
         words = {match[1] or match[2] for match in matches}
         are_numbers = all(re.fullmatch(_COUNT, word) for word in words)
-        if len(lines) > 4 and len(words) > 0.75 * len(lines) and not are_numbers:
+        are_counted = len(lines) >= _FEWEST_COUNTED and len(words) > _SHARE_COUNTED * len(lines)
+        if are_counted and not are_numbers:
             raise InputError(
                 f"{self.path}: its words have counts or other numbers beside them, as in "
                 f"{quoted(matches[0][0])}. Save the words alone, or if these are the keys, save "
@@ -112,13 +119,15 @@ class KeyReader:
 
     def take(self, count: int) -> Keys:
         """Blank lines may follow the last key."""
-        parts, held = [self._waiting], len(self._waiting)
+        parts = [self._waiting]
+        held = len(self._waiting)
         while held < count and (part := next(self._parts, None)) is not None:
             parts.append(part)
             held += len(part)
         ready = Keys.of_lines(b"".join(map(Keys.lines, parts))) if parts[1:] else parts[0]
         keys, self._waiting = ready.take(slice(count)), ready.take(slice(count, None))
-        found = self._taken = self._taken + len(keys)
+        self._taken += len(keys)
+        found = self._taken
         if found == self._file.rows:
             line = found
             for part in chain([self._waiting], self._parts):
@@ -134,7 +143,8 @@ class KeyReader:
 
 
 def open_key_output(matrix: str, outputs: Outputs) -> "Output | SharedKeys":
-    path, owner = keys_path(matrix), _other_owner(matrix)
+    path = keys_path(matrix)
+    owner = _other_owner(matrix)
     return SharedKeys(path, owner) if owner else outputs.file(path)
 
 

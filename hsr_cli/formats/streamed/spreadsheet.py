@@ -90,20 +90,21 @@ class _TablePass(LinePass):
 
     def records(self, lines: Keys, numbers: Indices) -> tuple[Keys, Indices, int | None]:
         """A quoted key may go on over several lines."""
-        is_whole, ends = np.ones(len(lines), np.bool_), lines.ends.copy()
+        is_whole = np.ones(len(lines), np.bool_)
+        ends = lines.ends.copy()
+        unfinished = None
         for row in (lines.data[lines.starts] == _QUOTE).nonzero()[0].tolist():
             if not is_whole[row] or not self.dialect.leaves_quote_open(lines[row]):
                 continue
             closing = (n for n in range(row + 1, len(lines)) if lines[n].count(b'"') % 2)
             if (last := next(closing, None)) is None:
                 is_whole[row:] = False
-                return (
-                    Keys(lines.data, lines.starts[is_whole], ends[is_whole]),
-                    numbers[is_whole],
-                    row,
-                )
-            ends[row], is_whole[row + 1 : last + 1] = ends[last], False
-        return Keys(lines.data, lines.starts[is_whole], ends[is_whole]), numbers[is_whole], None
+                unfinished = row
+                break
+            ends[row] = ends[last]
+            is_whole[row + 1 : last + 1] = False
+        rows = Keys(lines.data, lines.starts[is_whole], ends[is_whole])
+        return rows, numbers[is_whole], unfinished
 
 
 def _starts_as_ours(sample: Sample, dialect: Dialect) -> bool:

@@ -25,7 +25,7 @@ from hsr_cli.runtime.limits import MAX_KEY_BYTES
 _WORDS_FIRST = "in a table, the words must come first and only numbers may follow them"
 _WORD_LAST = re.compile(rb"([-+]?\d[-+.e\d]*[ \t,;|]+){2,}[^ \t,;|]+")
 _OTHER_ROWS = {
-    rb"^[^ \t]*([,;][^ \t,;]+){8}": _WORDS_FIRST,
+    rb"^[^ \t]*([,;][^ \t,;]+){%d}" % text_rows.MANY_VALUES: _WORDS_FIRST,
     rb"[ \t,](array\(|tensor\(|\")?\[ *[-+]?\d[-+.\de]*,? +[-+]?\d": (
         "its values stand in brackets, as Python prints an array; save the array with np.save, "
         "and its words in a file for --keys"
@@ -38,19 +38,18 @@ _OTHER_ROWS = {
 
 def value_counts(sample: Sample) -> Counter[int]:
     """Of the first lines. The commonest is the width, since "route 66" seems to have one more."""
-    name, lines = sample.name, sample.lines
-    if not lines and not sample.is_whole:
-        raise row_too_long(name, f"line {sample.first_line}")
-    for pattern, cause in _OTHER_ROWS.items():
-        if (
-            lines
-            and not text_rows.count_values(lines[0]) > 8
-            and re.search(pattern, lines[0][:MAX_KEY_BYTES])
-        ):
-            raise InputError(f"{name}: {cause}.")
+    lines = sample.lines
+    if not lines:
+        if not sample.is_whole:
+            raise row_too_long(sample.name, f"line {sample.first_line}")
+        return Counter()
+    if text_rows.count_values(lines[0]) <= text_rows.MANY_VALUES:
+        for pattern, cause in _OTHER_ROWS.items():
+            if re.search(pattern, lines[0][:MAX_KEY_BYTES]):
+                raise InputError(f"{sample.name}: {cause}.")
     counts = Counter(filter(None, map(text_rows.count_values, lines)))
-    if lines and not counts and _WORD_LAST.fullmatch(lines[-1]):
-        raise InputError(f"{name}: {_WORDS_FIRST}.")
+    if not counts and _WORD_LAST.fullmatch(lines[-1]):
+        raise InputError(f"{sample.name}: {_WORDS_FIRST}.")
     return counts
 
 
@@ -106,7 +105,8 @@ class TextWriter(LineWriter):
 
 
 def encode_text(name: str, rows: Outgoing, separator: int, digits: int) -> memoryview:
-    keys, dims = rows.keys, rows.values.shape[1]
+    keys = rows.keys
+    dims = rows.values.shape[1]
     after_keys = np.full(len(keys), separator, np.uint8)
     if spaced := keys.rows_holding(b" \t\n"):
         ends_in_blank = (keys.data[keys.ends - 1] == ord(" ")).nonzero()[0].tolist()

@@ -14,6 +14,8 @@ from hsr_cli.errors import counted, quoted
 from hsr_cli.rows.types import Vectors
 
 UNREAD = 2  # the kernels' mark for a row that they leave to these rules
+# More numbers in a row than a key or a sentence has, and fewer than a real embedding has.
+MANY_VALUES = 8
 
 _DECIMAL = re.compile(rb"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?", re.I)
 NUMBER = re.compile(_DECIMAL.pattern + rb"|[-+]?(?:nan|inf|infinity)", re.I)
@@ -46,7 +48,8 @@ def count_values(line: bytes) -> int:
 def first_value_may_be_key(line: bytes, dims: int) -> bool:
     """As in "Apollo 11 0.5 …": one whole number, before too many fractions for it to be chance."""
     whole = [bool(_WHOLE_NUMBER.fullmatch(field)) for field in fields_of(line)[-dims:]]
-    return b"\t" not in line and len(whole) > 8 and whole[0] and sum(whole) * 4 < len(whole)
+    are_fractions = len(whole) > MANY_VALUES and sum(whole) < len(whole) / 4
+    return b"\t" not in line and are_fractions and whole[0]
 
 
 def parse_values(line: bytes, dims: int) -> Vectors:
@@ -92,6 +95,7 @@ def values_in_key(key: bytes, dims: int, *, whole_numbers: bool = False) -> bool
     fields = fields_of(key)
     numbers = [field for field in fields if _DECIMAL.fullmatch(field)]
     values = [field for field in numbers if whole_numbers or not _WHOLE_NUMBER.fullmatch(field)]
+    # A name seldom has three numbers, and a row that was joined on brings all but one of its own.
     if len(values) > 1 or len(numbers) >= max(3, dims - 1):
         return True
     return bool(values) and (values[0] is fields[-1] or dims <= 2)
@@ -99,7 +103,8 @@ def values_in_key(key: bytes, dims: int, *, whole_numbers: bool = False) -> bool
 
 def check_key(line: bytes, key_length: int, values: Vectors) -> None:
     """Refuse a row whose key has swallowed values."""
-    key, dims = line[:key_length], len(values)
+    key = line[:key_length]
+    dims = len(values)
     if line[key_length : key_length + 1] == b"\t" and b"\t" not in key:
         return
     mostly_whole = 2 * np.count_nonzero(values == np.rint(values)) > dims

@@ -10,7 +10,13 @@ from hsr_cli.rows.block import Block
 from hsr_cli.rows.types import Vectors
 
 _LAST_ROWS = 3  # A sum, an average and a count may stand below one another.
-_TOLERANCE = 0.02  # for rounded cells, and for an average that lies among the rows summed
+# Large enough for rounded cells and for an average among the rows summed. Small enough that no
+# word's row comes as near to the sum.
+_TOLERANCE = 0.02
+_FEWEST_ROWS = 3  # Of two, each is the other's sum as soon as they are alike.
+# In a smaller table, a word's row can be the sum of the others by chance, so its key must say so.
+_LARGE_ROWS = 9
+_LARGE_DIMS = 4
 _SUM = re.compile(rb"(?i)\W*(grand )?(totals?|sum)\W*")
 _AVERAGE = re.compile(rb"(?i)\W*(mean|average|avg)\W*")  # A row such as <unk> is often one too.
 
@@ -35,10 +41,9 @@ class Totals(Collector):
         self._rows += size
 
     def end_pass(self) -> None:
-        if self._rows < 3:
+        if self._rows < _FEWEST_ROWS:
             return
-        # In a smaller table, a word's row can be the sum of the others by chance.
-        is_large = self._rows > 8 and len(self._sums) > 3
+        is_large = self._rows >= _LARGE_ROWS and len(self._sums) >= _LARGE_DIMS
         for key, stored in self._outer:
             values = stored.astype(np.float64)
             others = self._sums - values

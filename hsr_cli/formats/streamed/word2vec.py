@@ -13,7 +13,8 @@ def sniff(sample: Sample) -> bool:
 
 def read(sample: Sample) -> Embedding:
     assert sample.header
-    stated, counts = sample.header.dims, value_counts(sample)
+    stated = sample.header.dims
+    counts = value_counts(sample)
     if counts and counts.keys().isdisjoint([stated, stated + 1]):
         dims, lines = counts.most_common(1)[0]
         if 2 * lines > len(sample.lines):
