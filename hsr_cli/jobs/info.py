@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from hsr_cli.formats.chunk import Chunk, Collector
-from hsr_cli.lexicon.stop_words import StopWords
 from hsr_cli.model.file import load_model
 from hsr_cli.options import FitOptions, ReadOptions
 from hsr_cli.pipeline.collectors.rows import ListedRows
@@ -38,7 +37,7 @@ def describe_file(
     with reading(path, read, progress) as reader:
         words = learn_words(reader, lists, needs_stop_words=False)
         stop_keys = []
-        if isinstance(words.stop, StopWords) and not words.stop.are_stand_ins:
+        if words.stop and not words.stop.are_stand_ins:
             stop_keys = words.stop.predictor_keys()
         stop_rows, lengths = ListedRows(reader.source.dims, stop_keys), _Lengths()
         rows = reader.scan("checking", [lengths, stop_rows])

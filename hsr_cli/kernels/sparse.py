@@ -1,4 +1,4 @@
-"""Loops over a sparse matrix's rows, which scipy runs at a third of the speed."""
+"""Loops over a sparse matrix's rows."""
 
 import numpy as np
 
@@ -22,7 +22,7 @@ def descend(
     texts: Array,
     counts: Array,
     slopes: Array,
-    rate: Array,
+    rates: Array,
     slope: Array,
     squares: Array,
     table: Array,
@@ -42,7 +42,7 @@ def descend(
         for column in range(dims):
             square = add_loosely(square, slope[column] * slope[column])
         squares[row] += square / dims
-        step = np.float32(rate[0] / square_root(squares[row] + 1e-20))
+        step = np.float32(rates[row] / square_root(squares[row] + 1e-20))
         out = table[row * dims : (row + 1) * dims]
         for column in range(dims):
             out[column] -= step * slope[column]

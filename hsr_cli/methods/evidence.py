@@ -109,16 +109,13 @@ class CorpusWords:
     families: NDArray[np.int32]
     counts: Doubles
     in_table: int  # how many of the keys are
-    added: list[int]  # the places of the others that are worth writing
+    written: int  # how many are in the table or worth adding to it
     table_rows: int
     last_key: bytes
 
-    def with_rows(self, of_families: Vectors) -> FittedWords:
-        places = [*range(self.in_table), *self.added]
-        keys, families = [self.keys[place] for place in places], self.families[places]
-        return FittedWords(
-            keys, families, of_families, len(self.added), self.table_rows, self.last_key
-        )
+    def with_rows(self, rows: Vectors) -> FittedWords:
+        keys, added = self.keys[: self.written], self.written - self.in_table
+        return FittedWords(keys, rows[: self.written], added, self.table_rows, self.last_key)
 
 
 class Evidence(ABC):

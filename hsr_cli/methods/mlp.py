@@ -10,6 +10,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
 
+from hsr_cli.errors import FitError
 from hsr_cli.methods.evidence import Evidence
 from hsr_cli.methods.regression import ridge_weights, two_steps
 from hsr_cli.model.affine import AffineMap
@@ -37,10 +38,13 @@ def _residual(predictors: Doubles, targets: Doubles, alpha: float) -> AffineMap:
         max_iter=_EPOCHS,
         random_state=_SEED,
     )
+    wanted = targets.T if len(targets) > 1 else targets[0]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # It is meant to stop early.
-        wanted = targets.T if len(targets) > 1 else targets[0]
-        network.fit(predictors.T.astype(np.float32), wanted.astype(np.float32))
+        try:
+            network.fit(predictors.T.astype(np.float32), wanted.astype(np.float32))
+        except ValueError as error:  # Its weights have overflowed.
+            raise FitError("--method hsr-mlp has no solution for these vectors.") from error
     hidden = np.maximum(predictors.T @ network.coefs_[0] + network.intercepts_[0], 0)
     hidden -= hidden.mean(axis=0)
     # The intercept removes the mean of a row's coordinates.

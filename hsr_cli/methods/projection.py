@@ -7,6 +7,7 @@ from hsr_cli.methods.evidence import Evidence
 from hsr_cli.model.fitted import FittedMethod
 from hsr_cli.model.stages import Projection
 from hsr_cli.rows.geometry import as_float32, first_non_finite_row
+from hsr_cli.rows.types import Doubles
 
 PROJECTION_WORDS = 20_000  # They make up nearly all of running text.
 MAX_PROJECTED_DIMS = 4096  # for a decomposition of the whole second moment
@@ -26,9 +27,14 @@ def fit_projection(model: FittedMethod, evidence: Evidence, dims: int) -> Projec
             raise FitError("the vectors are too long for --dims.")
         rows = values * np.sqrt(frequencies**_TEMPERING)[:, None]
         moment += rows.T @ rows
-    energies, directions = np.linalg.eigh(moment)
-    shares = np.maximum(energies[::-1] / (energies.mean() or 1), _LEAST_SHARE)
-    directions = directions[:, ::-1][:, :dims]
+    energies, directions = strongest_directions(moment)
+    shares = np.maximum(energies[:dims] / (energies.mean() or 1), _LEAST_SHARE)
+    return Projection(as_float32(directions[:, :dims] * shares**-_EVENING))
+
+
+def strongest_directions(moment: Doubles) -> tuple[Doubles, Doubles]:
+    """The eigenvalues, largest first, and the eigenvectors as columns."""
+    energies, directions = np.linalg.eigh(moment.astype(np.float64))
     # The solver's choice of sign may differ between machines.
-    signs = np.sign(directions[np.abs(directions).argmax(axis=0), np.arange(dims)])
-    return Projection(as_float32(directions * signs * shares[:dims] ** -_EVENING))
+    signs = np.sign(directions[np.abs(directions).argmax(axis=0), np.arange(len(energies))])
+    return energies[::-1], (directions * signs)[:, ::-1]

@@ -6,7 +6,6 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hsr_cli.rows.types import Vectors
 
@@ -40,12 +39,11 @@ class Entries:
             raise ValueError(f"{name} has the wrong shape or type, or a non-finite value")
         return array
 
-    def whole_numbers(self, name: str, end: int, *shape: int) -> NDArray[Any]:
-        """From 0 to below `end`."""
-        array = self.arrays[self.prefix + name]
-        if array.shape != shape or array.dtype.kind != "i" or ((array < 0) | (array >= end)).any():
-            raise ValueError(f"{name} has the wrong shape or type, or a value out of range")
-        return array
+    def count(self, name: str, most: int) -> int:
+        number = int(self.arrays[self.prefix + name])
+        if not 0 <= number <= most:
+            raise ValueError(f"{name} is out of range")
+        return number
 
     def key_list(self, name: str) -> list[bytes]:
         data = self.arrays[f"{self.prefix}{name}_keys"].tobytes()

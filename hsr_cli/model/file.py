@@ -84,7 +84,7 @@ def _decode(arrays: Arrays, version: int) -> FittedMethod:
         fingerprint=Fingerprint.load(entries, dims) if "fingerprint" in entries else None,
     )
     for stage, its_entries in saved:
-        model = model.followed_by(stage.load(its_entries, model.output_dims))
+        model = model.with_stage(stage.load(its_entries, model.output_dims))
     return model
 
 

@@ -55,8 +55,10 @@ class FittedMethod:
         """If it was fitted to documents. It then takes and gives a plain table of whole words."""
         return next((stage for stage in self.stages if isinstance(stage, FittedWords)), None)
 
-    def followed_by(self, stage: Stage) -> "FittedMethod":
-        return replace(self, stages=[*self.stages, stage])
+    def with_stage(self, stage: Stage) -> "FittedMethod":
+        """At the end, except that a projection stays last."""
+        stages = sorted([*self.stages, stage], key=lambda each: isinstance(each, Projection))
+        return replace(self, stages=stages)
 
     def without(self, *kinds: type[Stage]) -> "FittedMethod":
         return replace(self, stages=[each for each in self.stages if not isinstance(each, kinds)])

@@ -3,9 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-from numpy.typing import NDArray
-
 from hsr_cli.model.entries import Arrays, Entries, key_arrays
 from hsr_cli.model.stage import Room, Stage
 from hsr_cli.rows.block import Block
@@ -20,7 +17,6 @@ class FittedWords(Stage):
 
     kind = "words"
     keys: list[bytes]
-    families: NDArray[np.int32]  # for each key, which of the rows it has
     rows: Vectors
     added_count: int
     table_rows: int
@@ -36,14 +32,13 @@ class FittedWords(Stage):
 
     def apply(self, block: Block, original: Vectors, room: Room) -> Vectors:
         rows, places = self._index.find(block.keys)
-        block.values[rows] = self.rows[self.families[places]]
+        block.values[rows] = self.rows[places]
         return block.values
 
     def arrays(self) -> Arrays:
         return {
             **key_arrays("fitted", self.keys),
             **key_arrays("last", [self.last_key]),
-            "families": self.families,
             "rows": self.rows,
             "added_count": self.added_count,
             "table_rows": self.table_rows,
@@ -51,12 +46,11 @@ class FittedWords(Stage):
 
     @classmethod
     def load(cls, entries: Entries, dims: int) -> "FittedWords":
-        keys, rows = entries.key_list("fitted"), entries.floats("rows", None, dims)
+        keys = entries.key_list("fitted")
         return cls(
             keys,
-            entries.whole_numbers("families", len(rows), len(keys)).astype(np.int32),
-            rows,
-            int(entries.whole_numbers("added_count", len(keys) + 1)),
-            int(entries.whole_numbers("table_rows", MAX_ROWS + 1)),
+            entries.floats("rows", len(keys), dims),
+            entries.count("added_count", len(keys)),
+            entries.count("table_rows", MAX_ROWS),
             entries.key_list("last")[0],
         )

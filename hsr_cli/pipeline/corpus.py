@@ -4,7 +4,7 @@ import itertools
 import os
 from collections.abc import Iterable
 
-from hsr_cli.errors import InputError, OptionError, counted, os_errors_as
+from hsr_cli.errors import FitError, InputError, OptionError, counted, os_errors_as
 from hsr_cli.lexicon.scripts import UNSPACED
 from hsr_cli.lexicon.spelling import Spelling
 from hsr_cli.options import FitOptions
@@ -14,12 +14,12 @@ from hsr_cli.sheets.documents import read_documents
 from hsr_cli.texts.corpus import Corpus
 from hsr_cli.texts.cutting import longest_keys, words_and_signs
 
-_FEWEST_PASSAGES = 20
+_FEWEST_PASSAGES = 10  # the fewest that clearly gained over hsr-plus, in each of three collections
 _DOCUMENTS_AT_ONCE = 1000  # between two reports of progress
 
 
 def read_corpus(reader: Reader, spelling: Spelling, options: FitOptions) -> Corpus:
-    name, documents = _documents(options)
+    name, documents = corpus_documents(options)
     all_words = words_when_needed(reader, spelling)
 
     def cut(number: int, document: str) -> list[str]:
@@ -38,21 +38,21 @@ def read_corpus(reader: Reader, spelling: Spelling, options: FitOptions) -> Corp
         corpus = Corpus(itertools.starmap(cut, enumerate(documents)))
     reader.closing.callback(corpus.close)
     if len(corpus) < _FEWEST_PASSAGES:
-        raise InputError(
-            f"{name}: it has {counted(len(corpus), 'different document')}, and a fit needs "
+        raise FitError(
+            f"{name} has {counted(len(corpus), 'different document')}, and a fit needs "
             f"{_FEWEST_PASSAGES}. Give each its own line, or drop --corpus."
         )
     return corpus
 
 
-def _documents(options: FitOptions) -> tuple[str, Iterable[str]]:
+def corpus_documents(options: FitOptions) -> tuple[str, Iterable[str]]:
     """With their name for messages."""
     given = options.corpus
     if isinstance(given, str | os.PathLike):
         return os.fspath(given), read_documents(os.fspath(given), options.columns)
     if not isinstance(given, Iterable):
         raise OptionError("corpus must be a path, or the documents as strings.")
-    return "corpus", map(_as_document, given)
+    return "the corpus", map(_as_document, given)
 
 
 def _as_document(given: object) -> str:

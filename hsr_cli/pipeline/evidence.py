@@ -83,8 +83,7 @@ class SurveyEvidence(Evidence):
 
     @property
     def _stop(self) -> StopWords:
-        if isinstance(self.plan.words.stop, FitError):
-            raise self.plan.words.stop
+        assert self.plan.words.stop, "the method's needs must name stop_words"
         return self.plan.words.stop
 
     @property
@@ -166,6 +165,7 @@ class SurveyEvidence(Evidence):
 
     def corpus_words(self) -> CorpusWords:
         assert self._corpus and self._corpus.words
+        self._corpus.refuse_other_language(self._frequent["ranked_words"].keys)
         return self._corpus.words
 
     def report_progress(self, name: str, share: float) -> None:

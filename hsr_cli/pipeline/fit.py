@@ -19,17 +19,16 @@ def fit_method(evidence: SurveyEvidence, name: str) -> FittedMethod:
     module = importlib.import_module(f"hsr_cli.methods.{METHODS[name].module}")
     try:
         model: FittedMethod = module.fit(evidence, options)
-    except (np.linalg.LinAlgError, ValueError) as error:
+    except np.linalg.LinAlgError as error:
         raise FitError(f"--method {name} has no solution for these vectors.") from error
     if not all(map(_is_finite, model.stages)):
         raise FitError(f"the vectors are too short or too long for --method {name}.")
 
-    projection = fit_projection(model, evidence, options.dims) if options.dims else None
+    if options.dims and not model.is_projected:
+        model = model.with_stage(fit_projection(model, evidence, options.dims))
     if kept_keys:
         added = set(model.fitted_words.added if model.fitted_words else [])  # have no row to keep
-        model = model.followed_by(KeptRows([key for key in kept_keys if key not in added]))
-    if projection:
-        model = model.followed_by(projection)
+        model = model.with_stage(KeptRows([key for key in kept_keys if key not in added]))
     settings = _settings(evidence, METHODS[name]) | model.settings
     return replace(model, method=name, settings=settings, fingerprint=evidence.fingerprint())
 

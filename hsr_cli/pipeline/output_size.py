@@ -5,6 +5,7 @@ import numpy as np
 from hsr_cli.formats.conversion import NO_ORIGIN, Outgoing
 from hsr_cli.formats.writer import FileWriter
 from hsr_cli.model.fitted import FittedMethod
+from hsr_cli.pipeline.added_words import AddedWords
 from hsr_cli.pipeline.collectors.selection import Selection
 from hsr_cli.pipeline.destination import OutputKind
 from hsr_cli.pipeline.reader import FileReader
@@ -14,13 +15,16 @@ from hsr_cli.rows.types import no_rows
 SAMPLE_ROWS = 20_000  # The first few thousand have shorter keys, and fewer with capitals.
 
 
-def output_rows(reader: FileReader, kind: OutputKind, selection: Selection | None) -> int:
+def output_rows(
+    reader: FileReader, kind: OutputKind, model: FittedMethod | None, selection: Selection | None
+) -> int:
     """After a pass over the input. `selection` has the rows of --vocab."""
     source = reader.source
     if selection:
         return len(selection.order(by_position=(kind.format.writer or FileWriter).is_positional))
     is_plain_table = kind.format is not reader.format and not source.limit
-    return (reader.rows or 0) + (len(source.lookup.aliases()) if is_plain_table else 0)
+    aliases = source.lookup.aliases() if is_plain_table else []
+    return (reader.rows or 0) + len(aliases) + len(AddedWords(model).words)
 
 
 def output_bytes(

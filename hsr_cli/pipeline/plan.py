@@ -62,8 +62,8 @@ def _obstacle(name: str, dims: int, words: TableWords) -> str | None:
     method = METHODS[name]
     if dims > method.max_dims:
         return f"{dims} dimensions; --method {name} takes at most {method.max_dims}."
-    if "stop_words" in method.needs and isinstance(words.stop, FitError):
-        return str(words.stop)
+    if "stop_words" in method.needs and words.stop is None:
+        return words.why_no_stop_words
     if {"weighted_moments", "ranked_words"} & set(method.needs) and not words.order.is_known:
         return _NO_ORDER
     return None

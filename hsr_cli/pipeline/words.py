@@ -26,7 +26,8 @@ class TableWords:
     first: FirstWords
     language: Language
     order: WordOrder
-    stop: StopWords | FitError  # or why there are none
+    stop: StopWords | None
+    why_no_stop_words: str | None
     kept_keys: list[bytes]
 
 
@@ -46,12 +47,12 @@ def learn_words(reader: Reader, options: FitOptions, *, needs_stop_words: bool) 
     language = read_language(reader, first, options)
     order = choose_order(first, language, source.ranks, frequencies)
     sample_keys = partial(_sample_keys, reader) if needs_stop_words else lambda: first.keys
-    stop: StopWords | FitError
+    stop = why_not = None
     try:
         stop = choose_stop_words(first, language, own_stop_words, frequencies, sample_keys)
     except FitError as error:
-        stop = error.with_traceback(None)
-    return TableWords(first, language, order, stop, kept_keys)
+        why_not = str(error)
+    return TableWords(first, language, order, stop, why_not, kept_keys)
 
 
 def read_first_words(

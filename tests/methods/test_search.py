@@ -56,7 +56,7 @@ def test_the_documents_words_follow_the_tables_rows(folder, sample):
     assert keys[:2237] == sample[0] and len(set(keys)) == len(keys)
     assert summary["added_words"] == len(keys) - 2237 == summary["output_rows"] - 2237
     row = {key.decode(): row for key, row in zip(keys, unit(values), strict=True)}
-    assert "Kandahar" not in row and np.array_equal(row["attack"], row["attacks"])
+    assert "Kandahar" not in row and row["attack"] @ row["attacks"] > 0.9
     assert row["kandahar"] @ row["airport"] > 0.2 + row["kandahar"] @ row["cricket"]
 
 
@@ -185,10 +185,10 @@ def test_a_script_without_spaces_gets_its_unknown_letters(sample):
 @pytest.mark.parametrize(
     ("documents", "cause"),
     [
-        ([], "0 different documents"),
+        ([], "no documents"),
         (DOCUMENTS[:1] * 50, "1 different document,"),
         ([" ".join(word[::-1] + "q" for word in words) for words in WORDS], "another language"),
-        ([f"{n} {n * n}" for n in range(99)], "knows only 0%"),
+        ([f"{n} {n * n}" for n in range(99)], "only 0%"),
     ],
 )
 def test_a_corpus_that_cannot_serve_is_refused(documents, cause):

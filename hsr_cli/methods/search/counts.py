@@ -15,6 +15,7 @@ from hsr_cli.texts.corpus import PASSAGES_AT_ONCE, Passages
 # BM25's usual pair for passages.
 _K1 = 0.9
 _B = 0.5
+_LARGE = 5_000_000  # tokens. With more, the fit does less, so as to take seconds and not minutes.
 
 
 class FamilyCounts:
@@ -24,6 +25,7 @@ class FamilyCounts:
         self.families = int(words.families.max()) + 1
         self.size = len(words.corpus)
         self.tokens = int(words.counts.sum())
+        self.is_large = self.tokens > _LARGE
         holders = sum_over_parts(self._count_holders, self.size, PASSAGES_AT_ONCE)
         self.idf = self.idf_of(holders).astype(np.float32)
 

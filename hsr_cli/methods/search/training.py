@@ -18,16 +18,17 @@ from hsr_cli.runtime.workers import over_parts
 from hsr_cli.texts.corpus import Passages
 
 _MOST_STEPS = 200
+_STEPS_IF_LARGE = 50
 _TOKENS_PER_STEP = 2000  # A small collection is learnt by heart in more steps.
 _PASSAGES_IN_STEP = 512
 _SPANS_IN_STEP = 1024
 _SHORTEST_SPAN = 3
 _LONGEST_SPAN = 12
-_SHARPNESS = 22
+_SHARPNESS = 16
 _KEYWORD_SHARPNESS = 0.7
 _NEIGHBOUR_SHARE = 0.15
 _NEIGHBOUR_SHARPNESS = 20
-_RATE = np.array([0.15], np.float32)
+_RATE = 0.15
 _LOWEST_LOGIT = -30  # keeps out subnormal numbers, which are slow
 
 
@@ -41,32 +42,35 @@ class _Lesson:
 def train(
     table: Vectors,
     importance: Vectors,
-    collection: FamilyCounts,
+    counts: FamilyCounts,
     report: Callable[[str, float], None],
 ) -> None:
     """In place. A lesson depends only on its number, so other threads prepare the next ones."""
     start = table.copy()
     squares = np.zeros(len(table), np.float32)
-    steps = min(_MOST_STEPS, collection.tokens // _TOKENS_PER_STEP)
+    steps = min(
+        _STEPS_IF_LARGE if counts.is_large else _MOST_STEPS, counts.tokens // _TOKENS_PER_STEP
+    )
+    rates = np.float32(_RATE) * importance  # Stop words must stay short.
     steps_done = itertools.count(1)
 
     def learn(lesson: _Lesson) -> None:
-        _learn(table, squares, lesson)
+        _learn(table, squares, rates, lesson)
         report("learning the documents", next(steps_done) / steps)
 
-    over_parts(lambda step: _lesson(step.start, start, importance, collection), learn, steps, 1)
+    over_parts(lambda step: _lesson(step.start, start, importance, counts), learn, steps, 1)
 
 
-def _lesson(seed: int, start: Vectors, importance: Vectors, collection: FamilyCounts) -> _Lesson:
+def _lesson(seed: int, start: Vectors, importance: Vectors, counts: FamilyCounts) -> _Lesson:
     random = np.random.default_rng(seed)
-    drawn = collection.draw(_PASSAGES_IN_STEP, random)
+    drawn = counts.draw(_PASSAGES_IN_STEP, random)
     spans, sources = _spans(drawn, random)
-    queries, passages = collection.bags(spans), collection.bags(drawn)
+    queries, passages = counts.bags(spans), counts.bags(drawn)
 
     # `importance` discounts words such as "what", in place of a list of stop words.
     asked = np.unique(queries.indices)
-    weights = collection.saturated(passages)[:, asked].T.toarray(order="C")
-    weights *= (_KEYWORD_SHARPNESS * collection.idf[asked] * importance[asked])[:, None]
+    weights = counts.saturated(passages)[:, asked].T.toarray(order="C")
+    weights *= (_KEYWORD_SHARPNESS * counts.idf[asked] * importance[asked])[:, None]
     wanted = (1 - _NEIGHBOUR_SHARE) * _softmax(product(queries[:, asked], weights))
 
     # Keywords alone would unlearn which passages are about the same thing in other words.
@@ -90,7 +94,7 @@ def _spans(passages: Passages, random: np.random.Generator) -> tuple[Passages, I
     return Passages(passages.numbers[places], edges), sources
 
 
-def _learn(table: Vectors, squares: Vectors, lesson: _Lesson) -> None:
+def _learn(table: Vectors, squares: Vectors, rates: Vectors, lesson: _Lesson) -> None:
     """One step down the cross-entropy between what is wanted and the softmax of the cosines."""
     units = product(lesson.texts, table)
     lengths = np.maximum(row_lengths(units), 1e-12).astype(np.float32)[:, None]
@@ -103,7 +107,7 @@ def _learn(table: Vectors, squares: Vectors, lesson: _Lesson) -> None:
     slopes /= lengths
     uses = lesson.uses.indptr, lesson.uses.indices, lesson.uses.data
     slope = np.empty(table.shape[1], np.float32)
-    kernels.run("sparse.descend", *uses, slopes, _RATE, slope, squares, table)
+    kernels.run("sparse.descend", *uses, slopes, rates, slope, squares, table)
 
 
 def _softmax(scores: Vectors) -> Vectors:

@@ -1,11 +1,11 @@
 """--corpus: collect the rows of all keys whose stem occurs in the documents."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hsr_cli.errors import FitError
+from hsr_cli.errors import FitError, quoted
 from hsr_cli.formats.chunk import Chunk, Collector
 from hsr_cli.formats.embedding import Embedding
 from hsr_cli.methods.evidence import CorpusWords
@@ -17,7 +17,10 @@ from hsr_cli.rows.types import Indices, Vectors
 from hsr_cli.texts.corpus import Corpus
 from hsr_cli.texts.stems import stems_of
 
-_LEAST_KNOWN = 0.5
+# The share of the documents' letters that lie in the table's frequent words. It was 0.69 or more in
+# 10 pairs of one language, and 0.33 or less in 46 pairs of two.
+_LEAST_KNOWN = 0.4
+_FREQUENT_KEYS = 20_000
 _LONGEST_ADDED = 64  # letters. What is longer is an encoded blob, which nobody searches for.
 _UNKNOWN_SHOWN = 5
 
@@ -31,6 +34,7 @@ class CorpusRows(Collector):
         stems = self._stems(corpus.tokens)
         self._family_of_stem = {stem: family for family, stem in enumerate(dict.fromkeys(stems))}
         self._family_of_token = [self._family_of_stem[stem] for stem in stems]
+        self._counts = corpus.token_counts()
         self._place_of_key: dict[bytes, int] = {}
         self._families: list[int] = []
         self._units = np.empty((0, source.dims), np.float16)
@@ -71,14 +75,12 @@ class CorpusRows(Collector):
 
     def end_pass(self) -> None:
         """A token with no row gets a key of its own, and a vector if the table can compose one."""
-        in_table, counts = len(self._families), self._corpus.token_counts()
+        in_table = len(self._families)
         places = self._places_of_known_tokens()
-        self._refuse_strange_words(counts, places < 0)
-        for token in (places < 0).nonzero()[0].tolist():
-            word = self._spelling.lower(self._corpus.tokens[token])
-            key = key_bytes(self._spelling.keys_as_text(word)[0])
-            self._note(key, self._family_of_token[token])
-            places[token] = self._place_of_key[key]
+        unknown = {token: self._new_key(token) for token in (places < 0).nonzero()[0].tolist()}
+        for token in sorted(unknown, key=lambda token: not _is_worth_adding(unknown[token])):
+            self._note(unknown[token], self._family_of_token[token])
+            places[token] = self._place_of_key[unknown[token]]
         self._make_room()
         keys = list(self._place_of_key)
         for part in self._source.lookup.vectors_in_parts(keys[in_table:], self._source.dims):
@@ -90,9 +92,9 @@ class CorpusRows(Collector):
             keys,
             self._units,
             np.array(self._families, np.int32),
-            counts=np.bincount(places, counts, len(keys)).astype(np.float64),
+            counts=np.bincount(places, self._counts, len(keys)).astype(np.float64),
             in_table=in_table,
-            added=[place for place in range(in_table, len(keys)) if _is_worth_adding(keys[place])],
+            written=in_table + sum(map(_is_worth_adding, keys[in_table:])),
             table_rows=self._table_rows,
             last_key=self._last_key,
         )
@@ -109,16 +111,24 @@ class CorpusRows(Collector):
                     break
         return places
 
-    def _refuse_strange_words(self, counts: Indices, is_unknown: NDArray[np.bool_]) -> None:
+    def _new_key(self, token: int) -> bytes:
+        word = self._spelling.lower(self._corpus.tokens[token])
+        return key_bytes(self._spelling.keys_as_text(word)[0])
+
+    def refuse_other_language(self, frequent_keys: Sequence[bytes]) -> None:
+        """A large table has most words of other languages too, but not among its frequent ones."""
+        places = [self._place_of_key.get(key) for key in frequent_keys[:_FREQUENT_KEYS]]
+        frequent = [self._families[place] for place in places if place is not None]
+        is_known = np.isin(self._family_of_token, frequent)
         tokens = self._corpus.tokens
-        counts = counts * np.array([token[0].isalpha() for token in tokens])
-        share = counts[~is_unknown].sum() / max(1, counts.sum())
+        letters = self._counts * np.array([len(token) * token[0].isalpha() for token in tokens])
+        share = letters[is_known].sum() / max(1, letters.sum())
         if share < _LEAST_KNOWN:
-            commonest = np.lexsort([-counts, ~is_unknown])[: min(_UNKNOWN_SHOWN, is_unknown.sum())]
-            shown = ", ".join(repr(tokens[number][:40]) for number in commonest)
+            commonest = np.argsort(-letters * ~is_known, kind="stable")[:_UNKNOWN_SHOWN]
+            shown = ", ".join(quoted(key_bytes(tokens[number])) for number in commonest)
             raise FitError(
-                f"it knows only {share:.0%} of the words of the documents, which may be in another "
-                f"language. It lacks {shown or 'any'}."
+                f"its common words make up only {share:.0%} of the documents, which have words "
+                f"such as {shown}. They seem to be in another language."
             )
 
 
