@@ -9,7 +9,6 @@ from collections.abc import Callable
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from hsr_cli.evaluation.columns import Column
 from hsr_cli.evaluation.datasets.catalogue import Benchmark
 from hsr_cli.evaluation.evaluator import Evaluator
 from hsr_cli.evaluation.means import Averager
@@ -81,8 +80,8 @@ def winner(tasks: list[Task], chance: Chance, noises: list[float]) -> int:
     columns = []
     for noise in noises:
         values = shared + noise * chance.standard_normal(shared.shape, np.float32)
-        tables = evaluator.for_every_task(Table(Block(KEYS, values), ROWS, lookups))
-        columns.append(Column("", "", "", DIMS, evaluator.scores(tables), dict))
+        table = Table(Block(KEYS, values), ROWS, lookups)
+        columns.append(evaluator.original_column("", "", table))
     return Averager(benchmarks, columns).mean(range(len(tasks))).winner
 
 

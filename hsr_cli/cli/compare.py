@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -5,6 +6,8 @@ import click
 from hsr_cli.cli import display, parameters, scoring
 from hsr_cli.cli.parameters import pick
 from hsr_cli.options import DEFAULT_DIGITS, FitOptions, ReadOptions, WriteOptions
+
+_TASK_OPTIONS = "suites", "search_files", "label_files", "text_files", "task_files"
 
 
 @click.command(epilog=f"{parameters.METHODS_HELP}\n\n{parameters.SUITES_HELP}")
@@ -29,6 +32,7 @@ from hsr_cli.options import DEFAULT_DIGITS, FitOptions, ReadOptions, WriteOption
 @parameters.writing(DEFAULT_DIGITS, is_optional=True)
 @parameters.save_model
 @parameters.scoring
+@parameters.corpus
 @parameters.tuning
 @parameters.reading
 def compare(
@@ -51,7 +55,12 @@ def compare(
     from hsr_cli.jobs.compare import Candidates, WantedFiles, compare_methods
 
     display.refuse_standard_output("compare", report, save_model, given["output"])
-    candidates = Candidates(methods, sorted(set(sizes), reverse=True), pick(FitOptions, given))
+    options = pick(FitOptions, given)
+    if given["corpus"] and not any(given[name] for name in _TASK_OPTIONS):
+        given["text_files"] = [given["corpus"]]
+    elif not given["text_files"]:
+        options = replace(options, columns=None)  # They are those of another file.
+    candidates = Candidates(methods, sorted(set(sizes), reverse=True), options)
     files = WantedFiles(given["output"], pick(WriteOptions, given), save_model, report)
     read = pick(ReadOptions, given)
     with scoring.scoring_job(given) as (tasks, progress):

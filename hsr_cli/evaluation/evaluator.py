@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from hsr_cli.errors import InputError
-from hsr_cli.evaluation.columns import Column, Tables
+from hsr_cli.evaluation.columns import ORIGINAL, Column
 from hsr_cli.evaluation.datasets.catalogue import Benchmark
 from hsr_cli.evaluation.means import Mean
 from hsr_cli.evaluation.scoreboard import Baseline, Means, Scoreboard, t_tests
@@ -42,11 +42,12 @@ class Evaluator:
         has_analogies = any(isinstance(task, Analogies) for task in self.tasks.values())
         return ANALOGY_WORDS if has_analogies else 0
 
-    def for_every_task(self, table: Table) -> Tables:
-        return dict.fromkeys(self.tasks, table)
+    def scores(self, table: Table) -> list[TaskScore]:
+        return [_score(each.task, table) for each in self.benchmarks]
 
-    def scores(self, tables: Tables) -> list[TaskScore]:
-        return [_score(each.task, tables.get(n)) for n, each in enumerate(self.benchmarks)]
+    def original_column(self, embedding: str, label: str, table: Table) -> Column:
+        dims = table.values.shape[1]
+        return Column(embedding, ORIGINAL, label, dims, self.scores(table), lambda: table)
 
     def require_scores(self, name: str, table: Table, columns: Sequence[Column]) -> None:
         """One task of a published suite may go unscored, as long as some other task has a score."""
@@ -81,14 +82,13 @@ class Evaluator:
         if not searches:
             return []
         best = _best_column([means.of_tasks[number] for number in searches])
-        tables = columns[best].make_tables()
+        table = columns[best].make_table()
         alone = Baseline(BM25, {})
         fused = Baseline(BM25, {}, fused_with=best)
         for number, search in searches.items():
             index = search.keyword_index(self.language or "english")
             alone.scores[number] = TaskScore.of(search.score_keywords(index))
-            if number in tables:
-                fused.scores[number] = TaskScore.of(search.score_fused(tables[number], index))
+            fused.scores[number] = TaskScore.of(search.score_fused(table, index))
         return [alone, fused]
 
     def _tf_idf(self) -> Baseline:
@@ -99,11 +99,9 @@ class Evaluator:
         return Baseline(TF_IDF, scores)
 
 
-def _score(task: Task | None, table: Table | None) -> TaskScore:
+def _score(task: Task | None, table: Table) -> TaskScore:
     if task is None:
         return TaskScore(None, note="data missing")
-    if table is None:
-        return TaskScore(None, applies=False)
     score = TaskScore.of(task.score_items(table))
     if task.texts.style in (WORDS, OWN_WORDS):
         return score

@@ -33,9 +33,9 @@ class Contest:
 
 @dataclass(frozen=True)
 class Mean:
-    """The dicts are by column, and lack one that does not apply to all the tasks."""
+    """The dicts are by column, and empty if no task has a score."""
 
-    tasks: list[int]  # those with a score in every column that applies
+    tasks: list[int]  # those with a score in every column
     of: int  # how many were asked for
     weights: list[float]  # of the tasks, in the first column
     values: dict[int, float]
@@ -73,11 +73,9 @@ class Averager:
     def mean(self, asked: Sequence[int]) -> Mean:
         tasks = [task for task in asked if self._is_scored(task)]
         values = {}
-        for place, column in enumerate(self._columns):
-            scores = [column.scores[task] for task in tasks]
-            if tasks and all(score.applies for score in scores):
-                each_value = np.array([score.value for score in scores])
-                values[place] = float(self._weights(column, tasks) @ each_value)
+        for place, column in enumerate(self._columns if tasks else []):
+            each_value = np.array([column.scores[task].value for task in tasks])
+            values[place] = float(self._weights(column, tasks) @ each_value)
 
         def gain(column: int, other: int) -> Gain:
             return Gain.of(values[column] - values[other], self._drawn_gains(tasks, column, other))
@@ -93,8 +91,7 @@ class Averager:
         return Mean(tasks, len(asked), weights, values, gains, leads, contests)
 
     def _is_scored(self, task: int) -> bool:
-        scores = (column.scores[task] for column in self._columns)
-        return all(score.value is not None for score in scores if score.applies)
+        return all(column.scores[task].value is not None for column in self._columns)
 
     def _weights(self, column: Column, tasks: Sequence[int]) -> Doubles:
         """Voters count alike. Analogies are customarily scored over questions, not sections."""

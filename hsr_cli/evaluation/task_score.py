@@ -18,7 +18,6 @@ class TaskScore:
     note: str | None = None
     words: int = 0  # running ones, in a task of texts
     unknown: Counter[str] = field(default_factory=Counter)  # those of them that have no vector
-    applies: bool = True  # A method that is fitted to documents has no table for other tasks.
 
     @classmethod
     def of(cls, items: ItemScores) -> "TaskScore":

@@ -1,12 +1,13 @@
 """The `denoise` command that writes a column of `compare`, with the user's own options."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from itertools import count
 from pathlib import Path
 
 from hsr_cli.errors import OptionError
+from hsr_cli.evaluation.datasets.choice import TaskSource
 from hsr_cli.formats.format import FolderFormat
 from hsr_cli.io.compression import codec_of_name, suffix_of
 from hsr_cli.methods import METHODS
@@ -26,6 +27,21 @@ class Advice:
     fit: FitOptions
     read: ReadOptions
     write: WriteOptions
+    reader: FileReader  # that the output is written from
+    document_files: Sequence[str] = ()  # as typed for `compare`, which alone can take several
+
+    def for_documents(self, tasks: TaskSource) -> "Advice":
+        """For hsr-search, where the user's tasks have the documents."""
+        if self.fit.corpus is not None:
+            return self
+        given = tasks.options
+        typed = [word for path in given.search_files for word in ("--search", path)]
+        typed += [word for path in given.text_files for word in ("--texts", path)]
+        column = tasks.own_searches[0].column
+        if len(typed) > 2 or "," in (column or ""):  # `denoise` could not name the documents.
+            return replace(self, fit=replace(self.fit, columns=given.columns), document_files=typed)
+        fit = replace(self.fit, corpus=typed[1], columns=[column] if column else given.columns)
+        return replace(self, fit=fit)
 
     def command(self, model: FittedMethod) -> str:
         """It names the method, since with none named `denoise` makes a check of its own."""
@@ -36,7 +52,8 @@ class Advice:
             if method.takes(name, model.is_projected)
         }
         taken["dims"] = model.output_dims if model.is_projected else None
-        words = ["hsr", "denoise", self.input, "-o", self._free_name(model)]
+        job = "compare" if self.document_files else "denoise"
+        words = ["hsr", job, self.input, "-o", self._free_name(model), *self.document_files]
         words += ["--method", model.method]
         words += _as_typed(FitOptions(**taken))
         words += _as_typed(replace(self.read, threads=None))
@@ -74,7 +91,7 @@ def plan_advice(
     stem, ending = _output_name("vectors" if is_pipe else input, kind)
     # Click would take a name that starts with a dash for an option.
     typed = os.path.join(os.curdir, input) if input.startswith("-") else input
-    return Advice("-" if is_pipe else typed, stem, ending, kind, fit, read, write)
+    return Advice("-" if is_pipe else typed, stem, ending, kind, fit, read, write, reader)
 
 
 def _output_name(input: str, kind: OutputKind) -> tuple[str, str]:
@@ -100,5 +117,7 @@ def _as_typed(options: FitOptions | ReadOptions | WriteOptions) -> Iterator[str]
         value = getattr(options, field.name)
         if value != field.default:
             yield flag(field.name)
-            if value is not True:
+            if isinstance(value, list):
+                yield ",".join(value)
+            elif value is not True:
                 yield str(value)

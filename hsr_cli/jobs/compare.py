@@ -1,33 +1,33 @@
 """`compare`: fit every method from one survey, score each, and write the winner if asked to."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from hsr_cli.errors import FitError
-from hsr_cli.evaluation.columns import ORIGINAL, Column, Tables
+from hsr_cli.errors import FitError, OptionError
+from hsr_cli.evaluation.columns import ORIGINAL, Column
 from hsr_cli.evaluation.comparison import Comparison
 from hsr_cli.evaluation.datasets.choice import TaskSource
 from hsr_cli.evaluation.evaluator import Evaluator
 from hsr_cli.evaluation.report.examples import ROWS_FOR_NEIGHBOURS
 from hsr_cli.evaluation.suites import PAPER_SUITES
 from hsr_cli.io.outputs import Outputs
-from hsr_cli.jobs.advice import plan_advice
+from hsr_cli.jobs.advice import Advice, plan_advice
+from hsr_cli.jobs.entrants import Entrant, Entrants
 from hsr_cli.jobs.summary import Summary, summarise
-from hsr_cli.methods import DENOISING_METHODS, NO_DENOISING, check_options
+from hsr_cli.methods import CORPUS_METHOD, DENOISING_METHODS, NO_DENOISING, check_options
 from hsr_cli.model.file import encode_model
 from hsr_cli.model.fitted import FittedMethod
 from hsr_cli.options import EXACT_DIGITS, FitOptions, ReadOptions, WriteOptions
-from hsr_cli.pipeline.destination import OpenedOutput, OutputKind, listed_words
-from hsr_cli.pipeline.evidence import SurveyEvidence
-from hsr_cli.pipeline.fit import fit_method
+from hsr_cli.pipeline.collectors.selection import Selection
+from hsr_cli.pipeline.destination import OpenedOutput, listed_words
 from hsr_cli.pipeline.output_size import SAMPLE_ROWS, output_bytes, output_rows
 from hsr_cli.pipeline.plan import plan_methods
 from hsr_cli.pipeline.reader import FileReader, Progress, Reader, reading
 from hsr_cli.pipeline.survey import Extras, Survey, run_survey
-from hsr_cli.pipeline.wanted_rows import denoised_table, want_rows
-from hsr_cli.pipeline.write import write_table
+from hsr_cli.pipeline.wanted_rows import want_rows
+from hsr_cli.pipeline.write import Written, write_table
 from hsr_cli.runtime.workers import map_in_threads
 from hsr_cli.texts.table import Table
 
@@ -50,19 +50,6 @@ class WantedFiles:
     report: str | None
 
 
-@dataclass(frozen=True)
-class Entrant:
-    """A method at one size, which becomes a column."""
-
-    model: FittedMethod  # what is written if it wins
-    make_tables: Callable[[], Tables]  # It has no score on a task that they lack.
-
-    @property
-    def label(self) -> str:
-        model = self.model
-        return f"{model.method} {model.output_dims}" if model.is_projected else model.method
-
-
 def compare_methods(
     input: str,
     candidates: Candidates,
@@ -75,7 +62,7 @@ def compare_methods(
     sizes = candidates.sizes
     methods = _methods_to_try(candidates, tasks)
     options = replace(candidates.options, dims=max(sizes, default=None))
-    check_options(methods, replace(options, language=None))  # That picks tasks too.
+    check_options(methods, replace(options, language=None, columns=None))  # Tasks take these too.
     with Outputs([input, *tasks.files(), *options.files(), *files.write.files()]) as outputs:
         opened = OpenedOutput(outputs, input, files.output, files.write) if files.output else None
         model_file = outputs.file(files.model) if files.model else None
@@ -84,9 +71,12 @@ def compare_methods(
             source = reader.source
             outputs.protect(source.side_files)
             destination = opened.destination(reader) if opened else None
-            advice = plan_advice(input, files.output, reader, options, read, files.write)
+            advise = partial(
+                plan_advice, input, files.output, fit=options, read=read, write=files.write
+            )
+            advice = advise(reader)
 
-            plan = plan_methods(reader, methods, options)
+            plan = plan_methods(reader, [m for m in methods if m != CORPUS_METHOD], options)
             language = plan.words.language.name
             spelling = plan.words.first.spelling
             evaluator = Evaluator(tasks.benchmarks(source.name, language), language)
@@ -97,34 +87,51 @@ def compare_methods(
             )
             texts = want_rows(reader, spelling, evaluator.texts, first_rows)
 
+            entrants = Entrants(evaluator, sizes, first_rows, dict(plan.ruled_out))
+            if CORPUS_METHOD in methods:
+                try:
+                    words = reader.as_words()
+                    if opened:
+                        opened.destination(words)  # Its format may have no room for more words.
+                    its_advice = advise(words).for_documents(tasks)
+                    is_written = bool(opened or model_file)
+                    entrants.add_for_documents(
+                        tasks.own_searches, its_advice, options, is_written=is_written
+                    )
+                except (FitError, OptionError) as error:
+                    entrants.ruled_out[CORPUS_METHOD] = str(error)
+
             vocab = destination.vocab if destination else listed_words(files.write)
             extras = Extras(texts, vocab, bool(model_file), is_written=bool(destination))
             evidence, survey = run_survey(reader, plan, extras)
 
-            original = _original_column(reader, evaluator, survey.table)
-            models, ruled_out = _fit_all(evidence, sizes)
+            original = evaluator.original_column(source.name, ORIGINAL, survey.table)
+            evaluator.require_scores(source.name, survey.table, [original])
+            entrants.add_surveyed(evidence, survey.table, advice)
             del evidence  # Its rows can take more memory than all the rest.
 
-            entrants = [_entrant(reader, evaluator, survey.table, model) for model in models]
-            columns = [original, *_score_all(reader, evaluator, survey.table, entrants)]
-            by_column = {place: entrant.model for place, entrant in enumerate(entrants, 1)}
+            columns = [original, *_score_all(reader, evaluator, survey.table, entrants.found)]
+            by_column = dict(enumerate(entrants.found, 1))
             if sizes:
-                columns = _with_megabytes(columns, by_column, reader, advice.kind, survey)
+                columns = _with_megabytes(columns, by_column, advice, survey)
             board = evaluator.scoreboard(columns)
 
-            commands = {place: advice.command(model) for place, model in by_column.items()}
+            commands = {place: each.advice.command(each.model) for place, each in by_column.items()}
             warnings = [*reader.warnings(), *survey.warnings]
-            comparison = Comparison(board, commands, advice.input == "-", ruled_out, warnings)
+            comparison = Comparison(
+                board, commands, advice.input == "-", entrants.ruled_out, warnings
+            )
 
-            winner = by_column.get(board.means.overall.winner)
+            best = by_column.get(board.means.overall.winner)
+            winner = best.model if best else None
             if sizes and not winner and (destination or model_file):
-                reasons = " ".join(dict.fromkeys(ruled_out.values()))
+                reasons = " ".join(dict.fromkeys(entrants.ruled_out.values()))
                 raise FitError(f"no method can give --dims. {reasons}")
             summary = None
-            if destination:
-                destination = destination if winner else replace(destination, digits=EXACT_DIGITS)
-                written = write_table(reader, destination, winner, survey.selection)
-                summary = summarise(reader, outputs, written, winner, started, survey.warnings)
+            if opened:
+                rows = best.advice.reader if best else reader
+                written = _write(opened, rows, winner, survey.selection if rows is reader else None)
+                summary = summarise(rows, outputs, written, winner, started, survey.warnings)
             if model_file:  # A script can then apply it whichever column wins.
                 unchanging = FittedMethod(source.dims, [], method=ORIGINAL)
                 model_file.write(encode_model(winner or unchanging))
@@ -138,40 +145,24 @@ def compare_methods(
 def _methods_to_try(candidates: Candidates, tasks: TaskSource) -> list[str]:
     has_paper_suite = any(suite in PAPER_SUITES for suite in tasks.suites)
     usual = [name for name in DENOISING_METHODS if has_paper_suite or name not in _OF_THE_PAPER]
+    if candidates.options.corpus is not None or tasks.own_searches:
+        usual.append(CORPUS_METHOD)
+    elif CORPUS_METHOD in candidates.methods:
+        raise OptionError(f"--method {CORPUS_METHOD} needs --search, --texts or --corpus.")
     to_beat = [NO_DENOISING] if candidates.sizes else []
     return list(dict.fromkeys([*to_beat, *(candidates.methods or usual)]))
 
 
-def _original_column(reader: Reader, evaluator: Evaluator, table: Table) -> Column:
-    source = reader.source
-    make_tables = partial(evaluator.for_every_task, table)
-    scores = evaluator.scores(make_tables())
-    column = Column(source.name, ORIGINAL, ORIGINAL, source.dims, scores, make_tables)
-    evaluator.require_scores(source.name, table, [column])
-    return column
-
-
-def _fit_all(
-    evidence: SurveyEvidence, sizes: Sequence[int]
-) -> tuple[list[FittedMethod], dict[str, str]]:
-    """Each method at each size; and why the other methods are ruled out."""
-    models = []
-    ruled_out = dict(evidence.plan.ruled_out)
-    for method in evidence.plan.methods:
-        try:
-            model = fit_method(evidence, method)
-        except FitError as error:
-            ruled_out[method] = str(error)
-            continue
-        models += [model.narrowed(size) for size in sizes] or [model]
-    return models, ruled_out
-
-
-def _entrant(reader: Reader, evaluator: Evaluator, table: Table, model: FittedMethod) -> Entrant:
-    """With one table for every task."""
-    return Entrant(
-        model, lambda: evaluator.for_every_task(denoised_table(reader.source, table, model))
-    )
+def _write(
+    opened: OpenedOutput,
+    reader: FileReader,
+    model: FittedMethod | None,
+    selection: Selection | None,
+) -> Written:
+    destination = opened.destination(reader)
+    if model is None:
+        destination = replace(destination, digits=EXACT_DIGITS)
+    return write_table(reader, destination, model, selection)
 
 
 def _score_all(
@@ -186,7 +177,7 @@ def _score_all(
 
     def column(number: int) -> Column:
         entrant = entrants[number]
-        scores = evaluator.scores(entrant.make_tables())
+        scores = evaluator.scores(entrant.make_table())
         if reader.progress:
             reader.progress("scoring", len(table.rows), (number + 1) / len(entrants))
         return Column(
@@ -195,7 +186,7 @@ def _score_all(
             label=entrant.label,
             dimensions=entrant.model.output_dims,
             scores=scores,
-            make_tables=entrant.make_tables,
+            make_table=entrant.make_table,
             rival=rival_at_size.get(entrant.model.output_dims, 0),
         )
 
@@ -204,15 +195,14 @@ def _score_all(
 
 
 def _with_megabytes(
-    columns: Sequence[Column],
-    models: dict[int, FittedMethod],
-    reader: FileReader,
-    kind: OutputKind,
-    survey: Survey,
+    columns: Sequence[Column], entrants: dict[int, Entrant], of_original: Advice, survey: Survey
 ) -> list[Column]:
-    rows = output_rows(reader, kind, survey.selection)
     sized = []
     for place, column in enumerate(columns):
-        size = output_bytes(reader, kind, models.get(place), survey.table.block, rows)
+        entrant = entrants.get(place)
+        advice = entrant.advice if entrant else of_original
+        model = entrant.model if entrant else None
+        rows = output_rows(advice.reader, advice.kind, model, survey.selection)
+        size = output_bytes(advice.reader, advice.kind, model, survey.table.block, rows)
         sized.append(replace(column, megabytes=size / 1e6))
     return sized

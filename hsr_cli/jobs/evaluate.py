@@ -1,9 +1,7 @@
 """`eval`: score files side by side, reading only the rows that the tasks use."""
 
 from collections.abc import Sequence
-from functools import partial
 
-from hsr_cli.evaluation.columns import ORIGINAL, Column
 from hsr_cli.evaluation.datasets.choice import TaskSource
 from hsr_cli.evaluation.evaluator import Evaluator
 from hsr_cli.evaluation.scoreboard import Scoreboard
@@ -38,9 +36,7 @@ def evaluate_files(
             table = read_table(reader, wanted)
             for warning in [*reader.warnings(), *advice]:
                 tasks.warn(f"{source.name}: {warning}.")
-            make_tables = partial(evaluator.for_every_task, table)
-            scores = evaluator.scores(make_tables())
-            columns.append(Column(path, ORIGINAL, path, source.dims, scores, make_tables))
+            columns.append(evaluator.original_column(path, path, table))
     assert evaluator is not None
     evaluator.require_scores(source.name, table, columns)
     with computing(read.threads):

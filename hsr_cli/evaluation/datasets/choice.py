@@ -10,6 +10,7 @@ from hsr_cli.evaluation.datasets.catalogue import Benchmark, languages_of, load_
 from hsr_cli.evaluation.datasets.downloads import DataFolder
 from hsr_cli.evaluation.datasets.own_tasks import read_task
 from hsr_cli.evaluation.suites import DEFAULT_SUITES, OWN_SUITE, SUITES, expand
+from hsr_cli.evaluation.tasks.search import Search
 from hsr_cli.evaluation.tasks.task import Task
 
 
@@ -71,9 +72,10 @@ class TaskSource:
         self.suites = options.published_suites()
         # BM25 needs it too, for its stems and stop words.
         self.needs_language = bool(self.suites or options.search_files or options.text_files)
-        self._options = options
+        self.options = options
         self._folder = folder
         self._own = options.own_benchmarks()
+        self.own_searches = [each.task for each in self._own if isinstance(each.task, Search)]
 
     def benchmarks(self, name: str, language: str | None) -> list[Benchmark]:
         """For the file of this name. One whose language cannot be told is taken for English."""
@@ -85,11 +87,11 @@ class TaskSource:
         return published + self._own
 
     def _published(self, name: str, spoken: str) -> list[Benchmark]:
-        suites = self._options.published_suites()
+        suites = self.options.published_suites()
         benchmarks = [
             each
             for suite in suites
-            for each in load_suite(suite, spoken, self._options.cased, self._folder)
+            for each in load_suite(suite, spoken, self.options.cased, self._folder)
         ]
         if lacking := [suite for suite in suites if spoken not in languages_of(suite)]:
             verb = "has" if len(lacking) == 1 else "have"

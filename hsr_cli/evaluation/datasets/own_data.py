@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hsr_cli.errors import InputError, counted
@@ -72,7 +72,8 @@ def read_search(path: str, wanted: Sequence[str] | None) -> Search:
         f"{counted(unjudged, 'row')} with no judgement taken as no answer" if unjudged else None,
         left_out(len(table.rows) - len(documents), "document"),
     ]
-    return Search.of(list(answers.items()), documents, "; ".join(filter(None, notes)) or None)
+    search = Search.of(list(answers.items()), documents, "; ".join(filter(None, notes)) or None)
+    return replace(search, column=table.names[table.columns[1]])
 
 
 def _search_table(

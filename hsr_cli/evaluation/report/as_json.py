@@ -99,8 +99,7 @@ def _score(benchmark: Benchmark, score: TaskScore) -> Record:
         record["unknown_words"] = [word for word, _ in score.unknown.most_common(_UNKNOWN_LISTED)]
     if isinstance(task, Search):
         record["documents"] = len(task.documents)
-    why_none = score.note if score.applies else "the method does not apply to this task"
-    if note := "; ".join(filter(None, [why_none, benchmark.note])):
+    if note := "; ".join(filter(None, [score.note, benchmark.note])):
         record["note"] = note
     return record
 

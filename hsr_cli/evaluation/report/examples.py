@@ -74,18 +74,15 @@ def changed_neighbours(
     board: Scoreboard, column: int, spelling: Spelling, language: str | None
 ) -> dict[str, tuple[Neighbours, Neighbours]]:
     """Before and after, for typical words of one task: the user's own, if there is one."""
-    tables = board.columns[column].make_tables()
-    tasks = {n: each.task for n, each in enumerate(board.benchmarks) if each.task and n in tables}
-    if not tasks:
-        return {}
+    tasks = {n: each.task for n, each in enumerate(board.benchmarks) if each.task}
     number = max(
         tasks, key=lambda n: (board.benchmarks[n].suite == OWN_SUITE, len(tasks[n].texts.texts))
     )
     is_listed = language in bundled.listed_languages()
     stop_words = set(bundled.stop_words(language) if language and is_listed else [])
     texts = tasks[number].texts
-    before = _Words(board.columns[0].make_tables()[number], texts, spelling, stop_words)
-    after = _Words(tables[number], texts, spelling, stop_words)
+    before = _Words(board.columns[0].make_table(), texts, spelling, stop_words)
+    after = _Words(board.columns[column].make_table(), texts, spelling, stop_words)
     words = [word for word in before.typical() if word in after.rows][:_WORDS_SHOWN]
     return {word: (before.nearest(word), after.nearest(word)) for word in words}
 

@@ -112,7 +112,7 @@ def _task_lines(board: Scoreboard, task: int) -> list[Line]:
     baselines = [baseline.scores.get(task, TaskScore(None)) for baseline in board.baselines]
 
     notes = [score.note for score in [*scores, *baselines] if score.note]
-    if not notes and len({score.covered for score in scores if score.applies}) > 1:
+    if not notes and len({score.covered for score in scores}) > 1:
         notes.append("not the same items")
     if isinstance(benchmark.task, Search):
         notes.append(f"{len(benchmark.task.documents):,} documents ranked")

@@ -1,7 +1,7 @@
 """Queries that rank all documents by the cosine."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import chain
 
 import numpy as np
@@ -29,6 +29,10 @@ class Search:
     note: str | None
     metric: str = "ndcg@10"
     has_keyword_baseline: bool = True
+    # For a fit to the documents: the whole ones that they are the second halves of, if they are,
+    # and the column of the user's file that has them.
+    halved: dict[str, str] = field(default_factory=dict)
+    column: str | None = None
 
     @classmethod
     def of(
@@ -50,9 +54,10 @@ class Search:
     @classmethod
     def of_halves(cls, documents: Iterable[str]) -> "Search | None":
         """The first half of each document looks for its second half."""
-        halves = [_halves(document) for document in dict.fromkeys(map(str.strip, documents))]
-        queries = [(first, {second: 1.0}) for first, second in halves if first]
-        return cls.of(queries, (second for first, second in halves if first)) if queries else None
+        halves = {text: _halves(text) for text in dict.fromkeys(map(str.strip, documents))}
+        queries = [(first, {second: 1.0}) for first, second in halves.values() if first]
+        halved = {text: second for text, (first, second) in halves.items() if first}
+        return replace(cls.of(queries, halved.values()), halved=halved) if queries else None
 
     @property
     def queries(self) -> list[str]:

@@ -69,7 +69,8 @@ def test_scores_agree_with_doc_vector_before_and_after(pipeline):
         hsr_json("eval", pipeline, "out", "--task", path),
         hsr_json("compare", pipeline, "--task", path, *options),
     ):
-        assert [score["score"] for score in found["scores"]] == pytest.approx(expected, abs=1e-4)
+        scores = [each["score"] for each in found["scores"] if each["method"] != "none"]
+        assert scores == pytest.approx(expected, abs=1e-4)
     assert nlp.meta["vectors"]["width"] == 40
 
 
