@@ -26,6 +26,8 @@ def test_a_matrix_that_turns_to_zeros_is_refused(small, words, monkeypatch, coun
     save(Path("in.keys.txt"), "\n".join(words))
     zeroed("in.npy", count * values.itemsize)
     assert "turns to zeros" in refusal("convert", "in.npy", "-o", "out")
+    if count > 16:
+        assert "turns to zeros" in refusal("info", "in.npy", "--limit", len(words) - 1)
 
 
 def test_so_are_folders_and_side_files(small, small_file, words):

@@ -16,7 +16,7 @@ from hsr_cli.sheets.table import SEPARATORS, Row, find_header, find_separator, s
 _LIKE_NUMBER = re.compile(r"[-+]?\d*[.,]\d|[-+]\d")
 _LINES_SAMPLED = 3 * ROWS_SAMPLED
 _DECIMAL_COMMA = re.compile(r"\s*[-+]?\d*,\d+([eE][-+]?\d+)?\s*")
-_NO_DIMENSION = re.compile(r"(?i)(\w+[ _.-])?(freq(uency)?|counts?|rank|index|id|idf)")
+_NO_DIMENSION = re.compile(r"(?i)(\w+[ _.-])?(freq(uency)?|counts?|rank|index|id|idf)[ _.-]?0?")
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,8 @@ def dialect_of(sample: Sample) -> Dialect | None:
     if separator in " \t" and not (found.names or are_quoted):
         values = (cell for cells in data for cell in cells[1:][-found.dims :])
         if not any("," in cell and _DECIMAL_COMMA.fullmatch(cell) for cell in values):
+            # The first number may be the end of a key, as in "Apollo 11".
+            _refuse_other_columns(sample.name, found, data, first=1)
             return None
         if separator == " ":  # Its keys have no quotes, so they cannot be read as a table's.
             raise InputError(
@@ -149,7 +151,9 @@ def _count_up(cells: list[str]) -> bool:
     )
 
 
-def _refuse_other_columns(name: str, dialect: Dialect, data: list[list[str]]) -> None:
+def _refuse_other_columns(
+    name: str, dialect: Dialect, data: list[list[str]], first: int = 0
+) -> None:
     """A column of counts, frequencies or ids beside the vectors would pass for a dimension."""
     rows = [cells[-dialect.dims :] for cells in data if len(cells) > dialect.dims]
     columns = list(zip(*rows, strict=True)) if len(rows) > 8 else []
@@ -158,8 +162,8 @@ def _refuse_other_columns(name: str, dialect: Dialect, data: list[list[str]]) ->
         "is not named as a vector's are": _named_apart(dialect.names[1:]),
         "only falls, as frequencies do": [] if dialect.names else _falling(columns),
     }
-    for sign, places in signs.items():
-        if places:
+    for sign, odd in signs.items():
+        if places := [place for place in odd if place >= first]:
             label = repr(dialect.names[places[0] + 1]) if dialect.names else places[0] + 2
             raise InputError(
                 f"{name}: the column {label} {sign}, so it is no dimension. Save the table with "
@@ -183,9 +187,10 @@ def _named_apart(names: list[str]) -> list[int]:
     stems = [re.sub(r"\d+", "0", name.strip()) for name in names]
     sizes = Counter(stems)
     alone = [place for place, stem in enumerate(stems) if sizes[stem] == 1]
-    if 2 * len(alone) < len(names):
+    if 0 < 2 * len(alone) < len(names):
         return alone
-    return [place for place in alone if _NO_DIMENSION.fullmatch(stems[place])]
+    counts = [place for place, stem in enumerate(stems) if _NO_DIMENSION.fullmatch(stem)]
+    return counts if len(counts) < len(names) else []
 
 
 def _falling(columns: list[tuple[str, ...]]) -> list[int]:
@@ -193,8 +198,8 @@ def _falling(columns: list[tuple[str, ...]]) -> list[int]:
     falling = []
     for place, column in enumerate(columns):
         with suppress(ValueError):  # Reading the rows will name the cell.
-            values = [float(as_number(cell)) for cell in column]
-            if len(set(values)) >= 12 and all(a >= b >= 0 for a, b in pairwise(values)):
+            values = (float(as_number(cell)) for cell in column)
+            if all(a >= b >= 0 for a, b in pairwise(values)) and len(set(column)) >= 12:
                 falling.append(place)
     return falling if 4 * len(falling) < len(columns) else []
 

@@ -81,7 +81,7 @@ class _MatrixPass(StreamPass):
             raise self._wrong_size()
         values = data[: rows * row_bytes].view(self._dtype).reshape(rows, self.dims)
         self._tail.add(values)
-        if self.rows + rows == self._all_rows:
+        if self.rows + rows in (self._all_rows, self.source.limit):
             self._tail.check()
         return ArrayChunk(self.name, self.rows, self._keys.take(rows), values), rows * row_bytes
 

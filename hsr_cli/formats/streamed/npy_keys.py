@@ -30,7 +30,10 @@ _SHARE_COUNTED = 0.75
 # .npy, pickles, Parquet and HDF5. Any other bytes may be keys.
 _NOT_TEXT = re.compile(rb"\x93NUMPY|\x80[\x02-\x05]|\(lp\d\n|PAR1\x15|\x89HDF")
 _COUNT = rb"-?\d[-+.,e\d]*"
-_WORD_AND_COUNT = re.compile(rb"(.+?)[ \t,;]+%s\s*|\s*%s[ \t,;]+(.+)" % (_COUNT, _COUNT))
+_BESIDE = rb"[ \t,;:|]+"
+_WORD_AND_COUNT = re.compile(  # A tag or a bracket may follow the count.
+    rb"\s*%s%s(.+)|(.+?)%s%s(?:\s+\S+|\)?\s*)" % (_COUNT, _BESIDE, _BESIDE, _COUNT)
+)
 
 
 def keys_path(path: str) -> str:

@@ -8,13 +8,12 @@ import io
 import re
 from dataclasses import replace
 from functools import partial
-from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
 from hsr_cli import kernels
-from hsr_cli.errors import InputError, counted, quoted
+from hsr_cli.errors import InputError, counted
 from hsr_cli.formats.chunk import Chunk
 from hsr_cli.formats.conversion import Outgoing
 from hsr_cli.formats.embedding import Embedding
@@ -34,10 +33,7 @@ from hsr_cli.rows.types import Indices, Vectors
 # What a spreadsheet would run, and what would look like that with its apostrophe in front.
 _FORMULA = re.compile(rb"'*(\s*[-+=@]|[\t\r])")
 _FORMULA_STARTS = np.frombuffer(b"'-+=@ \t\r\n\v\f", np.uint8)
-_SIGNS = np.frombuffer(b"-+=@", np.uint8)
-_QUOTE, _APOSTROPHE = b"\"'"
-# In a row's last value: a carriage return, a decimal comma, or ten digits.
-_NEVER_WRITTEN = re.compile(rb"[\r,]|\.0*[1-9]\d{9}")
+_QUOTE = ord('"')
 
 
 def sniff(sample: Sample) -> bool:
@@ -63,30 +59,11 @@ class _TablePass(LinePass):
         super().__init__(sample, source, sample.body_start + above, dialect.lines_above + 1)
         self.dialect = dialect
         self.filler = ord(dialect.separator)
-        self.may_be_ours = _starts_as_ours(sample, dialect)
-        self._escaped: bytes | None = None  # the first cell that was taken for one of ours
+        rows = sample.whole_lines[dialect.lines_above :][:ROWS_SAMPLED]
+        self.quotes_only_at_need = not any(_has_needless_quotes(row, dialect) for row in rows)
 
     def chunk(self, lines: Keys, numbers: Indices) -> Chunk:
-        if self.may_be_ours:
-            self._watch_formulas(lines, numbers)
         return _Rows(self, lines, numbers)
-
-    def _watch_formulas(self, lines: Keys, numbers: Indices) -> None:
-        """hsr puts an apostrophe before every formula, so a table with a bare one is another's."""
-        starts = lines.starts + (lines.data[lines.starts] == _QUOTE)
-        first = lines.data[starts]
-        if len(bare := np.isin(first, _SIGNS).nonzero()[0]):
-            if self._escaped:
-                raise InputError(
-                    f"{self.name}: the key {quoted(self._escaped)} has an apostrophe, as hsr puts "
-                    f"before a formula, but line {numbers[bare[0]]} has a formula without. To have "
-                    "the keys read as they are, save the table with each in quotation marks."
-                )
-            self.may_be_ours = False
-        elif not self._escaped:
-            rows = (first == _APOSTROPHE).nonzero()[0].tolist()
-            cells = (lines[row].partition(self.dialect.separator.encode())[0] for row in rows)
-            self._escaped = next((cell for cell in cells if _is_formula(cell.lstrip(b'"'))), None)
 
     def records(self, lines: Keys, numbers: Indices) -> tuple[Keys, Indices, int | None]:
         """A quoted key may go on over several lines."""
@@ -107,26 +84,17 @@ class _TablePass(LinePass):
         return rows, numbers[is_whole], unfinished
 
 
-def _starts_as_ours(sample: Sample, dialect: Dialect) -> bool:
-    """Only in a table that hsr could have written is an apostrophe no part of its key."""
-    separator = dialect.separator.encode()
-    lines = sample.whole_lines[dialect.lines_above :][:ROWS_SAMPLED]
-    rows = takewhile(lambda line: not dialect.leaves_quote_open(line), lines)
-    has_title = dialect.lines_above > bool(dialect.names)
-    if has_title or sample.body_start or dialect.numbers_rows or sample.newline != b"\n":
-        return False
-    needless_quotes = re.compile(rb'"[^"\r%s]+"%s' % (re.escape(separator), re.escape(separator)))
-    return not any(
-        needless_quotes.match(row) or _NEVER_WRITTEN.search(row.rpartition(separator)[2])
-        for row in rows
-    )
+def _has_needless_quotes(row: bytes, dialect: Dialect) -> bool:
+    """Around a key that is no formula, as R and others write every key."""
+    separator = re.escape(dialect.separator.encode())
+    return bool(re.match(rb'"\w[^"\r%s]*"%s' % (separator, separator), row))
 
 
 class _Rows(LineChunk):
     def __init__(self, reading: _TablePass, lines: Keys, numbers: Indices) -> None:
         super().__init__(reading, lines, numbers)
         self._dialect = reading.dialect
-        self._may_be_ours = reading.may_be_ours
+        self._may_be_ours = reading.quotes_only_at_need
         self._keys: Keys | None = None
 
     @property
@@ -146,7 +114,7 @@ class _Rows(LineChunk):
         shape = dialect.dims, ord(dialect.separator)
         kernels.run("parsing.parse_cells", *spans, *shape, fields, keys.ends, values, doubts)
         first = lines.data[lines.starts]
-        is_odd = (doubts > 0) | (first == _QUOTE) | (first == _APOSTROPHE) | dialect.numbers_rows
+        is_odd = (doubts > 0) | (first == _QUOTE) | dialect.numbers_rows
         found = {}
         for row in is_odd.nonzero()[0].tolist():
             try:
@@ -156,7 +124,7 @@ class _Rows(LineChunk):
                     values[row : row + 1] = vector if len(values) else 0
             except text_rows.BadRow as fault:
                 raise InputError(f"{self.name}: {fault.about(numbers[row])}") from None
-            is_escaped = self._may_be_ours and key[:1] == b"'" and _is_formula(key)
+            is_escaped = self._may_be_ours and lines[row][:2] == b"\"'" and _is_formula(key)
             found[row] = key[1:] if is_escaped else key
         return keys.replacing(found)
 
@@ -205,8 +173,10 @@ class _Writer(LineWriter):
         if not key:
             return key
         text = io.StringIO()
-        escaped = b"'" + key if _is_formula(key) else key
-        csv.writer(text, delimiter=self._separator).writerow([key_text(escaped)])
+        if _is_formula(key):  # The quotation marks tell this apostrophe from a key's own.
+            csv.writer(text, quoting=csv.QUOTE_ALL).writerow(["'" + key_text(key)])
+        else:
+            csv.writer(text, delimiter=self._separator).writerow([key_text(key)])
         return key_bytes(text.getvalue().removesuffix("\r\n"))
 
     def encode(self, rows: Outgoing) -> memoryview:

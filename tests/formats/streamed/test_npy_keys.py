@@ -69,7 +69,19 @@ def test_a_broken_tokenizer_is_refused(small_file, saved):
     assert "cannot be read" in refusal("convert", small_file, "--vocab", listed, "-o", "out")
 
 
-@pytest.mark.parametrize("line", ["{0} {1}", "{0}\t{1}", "{0},{1}", "{1:7} {0}", "{0}\t-{1}.5"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "{0} {1}",
+        "{0}\t{1}",
+        "{0},{1}",
+        "{1:7} {0}",
+        "{0}\t-{1}.5",
+        "{0}:{1}",
+        "{0} {1} NN",
+        "('{0}', {1})",
+    ],
+)
 def test_counts_are_not_taken_for_part_of_the_keys(words, line):
     lines = (line.format(word, 9000 // rank) for rank, word in enumerate(words, 1))
     assert "counts" in refusal("info", "in.npy", "--keys", save(Path("list"), "\n".join(lines)))

@@ -218,6 +218,7 @@ def test_rows_of_sums_and_averages_are_refused(frame, tmp_path, monkeypatch, com
         ("Total", [frame, sums("Total").T]),
         ("合計", [sums("合計").T, frame]),
         ("Summe", [frame, sums("Summe").T, means("Mittel").T]),
+        ("Total", [frame, sums("Total").T, frame.count().to_frame("Count").T]),
         ("Average", [frame, means("Average").T]),
     ]:
         source = save(tmp_path / "in", pd.concat(parts).to_csv())
@@ -249,6 +250,7 @@ def test_words_in_the_last_column_are_refused(frame, separator, dims):
 @pytest.mark.parametrize(
     "saved",
     [
+        lambda f: f.to_csv(lineterminator="\n"),
         lambda f: f.rename(index={f.index[-1]: "-"}).to_csv(lineterminator="\n"),
         lambda f: f.to_csv(lineterminator="\r\n"),
         lambda f: f.to_csv(lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC),
@@ -271,9 +273,9 @@ def test_our_apostrophes_come_off_whatever_the_digits(small, digits, scale):
     assert keys_read(ours.decode()) == [key.decode() for key in keys]
 
 
-def test_a_late_sign_that_a_table_is_not_ours_is_not_passed_over(frame, monkeypatch):
-    monkeypatch.setattr("hsr_cli.formats.streamed.cutting.chunk_bytes", lambda _: 997)
-    frame = frame.rename(index={frame.index[0]: "'-", frame.index[-1]: "-"})
-    data = frame.to_csv(lineterminator="\n").encode()
-    assert "line 301 has a formula without" in refusal("info", "-", input=data)
-    assert keys_read(frame.to_csv(quoting=csv.QUOTE_NONNUMERIC)) == list(frame.index)
+def test_counts_beside_the_values_are_no_dimension(small, frame):
+    lines = glove(*small).splitlines()
+    data = b"".join(b"%s %d\n" % (line, 9999 // n) for n, line in enumerate(lines, 1))
+    assert "the column 18 has whole numbers" in refusal("info", "-", input=data)
+    table = named(frame).assign(freq1=frame[0].abs(), freq2=frame[1].abs())
+    assert "the column 'freq1'" in refusal("info", "-", input=table.to_csv().encode())
