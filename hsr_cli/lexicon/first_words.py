@@ -8,6 +8,7 @@ import numpy as np
 
 from hsr_cli.lexicon import bundled
 from hsr_cli.lexicon.spelling import Spelling
+from hsr_cli.rows.keys import key_bytes
 
 COMMONEST = 100  # words, about as many as a language has stop words in daily use
 _CLEAR_TREND = 3.9  # standard errors, which chance passes once in 20,000 tables
@@ -27,7 +28,8 @@ def in_frequency_order(first_words: Sequence[str]) -> bool:
     """Frequent words are short in any language, and are stop words in those with a list."""
     words = [word.lower() for word in first_words]
     lengths = [len(word) for word in words]
-    by_length = lengths == sorted(lengths)
+    sizes = [len(key_bytes(word)) for word in first_words]
+    by_length = lengths == sorted(lengths) or sizes == sorted(sizes)
     if len(words) < 2 or by_length or is_alphabetical(words[:COMMONEST]):
         return False
     listed = set().union(*map(bundled.stop_words, bundled.listed_languages()))
@@ -39,7 +41,9 @@ def in_frequency_order(first_words: Sequence[str]) -> bool:
 
 def is_alphabetical(words: Sequence[str]) -> bool:
     """Loosely, since each locale sorts case and punctuation in its own way."""
-    rising = sum(word < following for word, following in pairwise(words)) / (len(words) - 1)
+    # Sorting whole lines can put a word after a longer one that starts with it.
+    steps = [word < after or word.startswith(after) for word, after in pairwise(words)]
+    rising = sum(steps) / len(steps)
     # In any other order, about half of the words come before their neighbour.
     return not 0.2 < rising < 0.8
 

@@ -13,6 +13,7 @@ from hsr_cli.lexicon.language_signs import (
     language_of_first_words,
     stop_words_among,
 )
+from hsr_cli.lexicon.ranking import FIRST_ROWS
 from hsr_cli.lexicon.spelling import DOTLESS_I_LANGUAGES, Spelling
 
 # Takes a pass over the table, so it is called only where the first words leave a doubt.
@@ -32,6 +33,8 @@ class Language:
 def find_language(first: FirstWords, take_census: TakeCensus) -> Language:
     """No answer is better than a wrong one."""
     name = language_of_first_words(first.words)
+    if name == "english" and not first.are_most_frequent and len(first.keys) == FIRST_ROWS:
+        name = None  # Most large tables have English words, and sorting can bring those first.
     if name is None and not first.advice:
         is_another = is_multilingual(first.words) or not _suit(first, "english")
         if not (first.are_most_frequent and is_another) and take_census().is_english():

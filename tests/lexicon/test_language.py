@@ -1,6 +1,7 @@
 import random
 import re
 import shlex
+from itertools import product
 
 import numpy as np
 import pytest
@@ -83,3 +84,19 @@ def test_a_wrong_language_on_sorted_rows_is_refused(tmp_path):
     source, _ = vocabulary(words, tmp_path / "in")
     assert "Use --language spanish" in refusal("denoise", source, "-o", "out", "--language", "en")
     assert hsr_json("denoise", source, "-o", "out", "--language", "es")["stop_words"] == 313
+
+
+def test_english_words_that_sort_first_do_not_make_a_table_english(tmp_path):
+    han = [chr(0x4E00 + n) + chr(0x4E00 + n % 97) for n in range(5000)]
+    source, _ = vocabulary(sorted([*listed("english"), *han]), tmp_path / "in")
+    assert "not in order of frequency" in refusal("denoise", source, "-o", "out")
+    counts = save(tmp_path / "counts", "\n".join(f"{w},{9999 // n}" for n, w in enumerate(han, 1)))
+    options = "--language", "zh", "--frequencies", counts
+    assert hsr_json("denoise", source, "-o", "out", *options)["language"] == "chinese"
+
+
+@pytest.mark.parametrize("order", [lambda word: len(word.encode()), lambda word: word + " "])
+def test_sorted_rows_are_not_in_frequency_order(tmp_path, order):
+    short = ["".join(each) for size in (1, 2, 3) for each in product("\4\5\6\7", repeat=size)]
+    words = sorted([*short, "żż", "żółć", *filler(900)], key=order)
+    assert not hsr_json("info", vocabulary(words, tmp_path / "in")[0])["frequency_order"]
