@@ -6,6 +6,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
 
 from numpy.typing import ArrayLike
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
 
 Gensim = TypeVar("Gensim")
 Paths = FilePath | Iterable[FilePath]
+Columns = str | Iterable[str | int]
 
 __all__ = ["Model", "Summary", "denoise", "denoise_file", "evaluate", "fit", "load"]
 
@@ -60,7 +62,7 @@ class Options(TypedDict, total=False):
     key_tags: str
     dims: int
     corpus: Words
-    columns: Sequence[str]
+    columns: Columns
 
 
 class Model:
@@ -122,7 +124,7 @@ def fit(
     With no method named, a fit that would make the rows worse raises `FitError`.
     """
     with _reading(Matrix("vectors", keys, vectors).embedding(), threads) as reader:
-        return Model(fit_in_memory(reader, method, FitOptions(**options), is_returned=True))
+        return Model(fit_in_memory(reader, method, _fit_options(options), is_returned=True))
 
 
 def denoise(
@@ -139,7 +141,7 @@ def denoise(
     from hsr_cli.formats.gensim.objects import embedding_of_object
 
     with _reading(embedding_of_object("vectors", vectors), threads) as reader:
-        return denoise_object(reader, vectors, method, FitOptions(**options))
+        return denoise_object(reader, vectors, method, _fit_options(options))
 
 
 def denoise_file(
@@ -167,7 +169,7 @@ def denoise_file(
     try:
         with one_blas_thread():
             return job.denoise_file(
-                *paths, method, FitOptions(**options), read, write, _path(save_model)
+                *paths, method, _fit_options(options), read, write, _path(save_model)
             )
     finally:
         release_mapped_files()
@@ -180,7 +182,7 @@ def evaluate(
     labels: Paths = (),
     texts: Paths = (),
     task: Paths = (),
-    columns: str | Iterable[str | int] | None = None,
+    columns: Columns | None = None,
     cased: bool = False,
     data_dir: FilePath | None = None,
     language: str | None = None,
@@ -204,14 +206,13 @@ def evaluate(
     suites = [str(name).lower() for name in _listed(suite)]
     for name in suites:
         check_choice("suite", name, SUITE_NAMES)
-    names = columns.split(",") if isinstance(columns, str) else _listed(columns)
     chosen = TaskOptions(
         suites=suites,
         task_files=_paths(task),
         search_files=_paths(search),
         label_files=_paths(labels),
         text_files=_paths(texts),
-        columns=[str(name).strip() for name in names] or None,
+        columns=_column_names(columns),
         cased=cased,
     )
     words = FitOptions(language=language, key_prefix=key_prefix, key_tags=key_tags)
@@ -223,6 +224,15 @@ def evaluate(
     finally:
         release_mapped_files()
     return dict(json.loads(json.dumps(found)))  # Lists for tuples, and no types of numpy's.
+
+
+def _fit_options(given: Mapping[str, Any]) -> FitOptions:
+    return replace(FitOptions(**given), columns=_column_names(given.get("columns")))
+
+
+def _column_names(given: Columns | None) -> list[str] | None:
+    names = given.split(",") if isinstance(given, str) else _listed(given)
+    return [str(name).strip() for name in names] or None
 
 
 def _listed(given: object) -> list[object]:

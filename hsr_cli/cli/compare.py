@@ -58,6 +58,8 @@ def compare(
     options = pick(FitOptions, given)
     if given["corpus"] and not any(given[name] for name in _TASK_OPTIONS):
         given["text_files"] = [given["corpus"]]
+    elif given["corpus"] and len(given["columns"] or []) == 1 and not given["text_files"]:
+        given["columns"] = None  # No other task takes one column, so it is the corpus's.
     elif not given["text_files"]:
         options = replace(options, columns=None)  # They are those of another file.
     candidates = Candidates(methods, sorted(set(sizes), reverse=True), options)

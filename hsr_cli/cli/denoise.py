@@ -28,9 +28,11 @@ def denoise(method: str | None, save_model: str | None, **given: Any) -> None:
     """
     from hsr_cli.jobs.denoise import denoise_file
 
-    options = pick(FitOptions, given), pick(ReadOptions, given), pick(WriteOptions, given)
+    fit = pick(FitOptions, given)
+    read = pick(ReadOptions, given)
+    write = pick(WriteOptions, given)
     with display.writing_job(given, save_model) as progress:
         summary = denoise_file(
-            given["source"], given["output"], method, *options, save_model, progress
+            given["source"], given["output"], method, fit, read, write, save_model, progress
         )
     display.show_summary(summary, given, is_checked=True)

@@ -30,9 +30,7 @@ _MOST_LINES_OF_TOKENS = 20
     metavar="TEXT",
     help="A word or text to search for; repeatable.",
 )
-@click.option(
-    "--corpus", type=parameters.PATH, metavar="FILE", help="Search these documents, not the words."
-)
+@parameters.documents("Search these documents, not the words.")
 @click.option(
     "--columns",
     type=lambda names: [name.strip() for name in names.split(",")],

@@ -162,11 +162,21 @@ tuning = _together(
 )
 
 
-corpus = click.option(
-    "--corpus",
-    type=PATH,
-    metavar="FILE",
-    help="Your documents, to fit the table for searching them: lines, CSV, JSON Lines or a folder.",
+def _only_one(_context: object, _option: object, paths: tuple[str, ...]) -> str | None:
+    """Click would keep the last, and drop the others without a word."""
+    if len(paths) > 1:
+        raise click.BadParameter("give it once, with all the documents in one file or folder.")
+    return paths[0] if paths else None
+
+
+def documents(help: str) -> Decorator[Any]:
+    return click.option(
+        "--corpus", type=PATH, multiple=True, callback=_only_one, metavar="FILE", help=help
+    )
+
+
+corpus = documents(
+    "Your documents, to fit the table for searching them: lines, CSV, JSON Lines or a folder."
 )
 
 fitting = _together(
@@ -196,7 +206,7 @@ def _own_file(flag: str, name: str, help: str) -> Decorator[Any]:
 
 
 METHODS_HELP = "\b\nMethods:\n" + "\n".join(
-    f"  {name:<10}{each.purpose}" for name, each in METHODS.items()
+    f"  {name:<12}{each.purpose}" for name, each in METHODS.items()
 )
 SUITES_HELP = "\n".join(
     [

@@ -20,6 +20,8 @@ from hsr_cli.rows.types import Doubles
 # While the data leaves room for a gain of 2 points, nobody is told that there is none. It is about
 # the least that pays for building an index again.
 _GAIN_WORTH_HAVING = 0.02
+# On the halves of 10-word messages every column scored under 0.01, and the best method lost.
+_TELLING_SCORE = 0.03
 
 
 @dataclass(frozen=True)
@@ -124,6 +126,8 @@ def _contest(
     rival: int, challengers: Sequence[int], values: dict[int, float], leads: dict[int, Gain]
 ) -> Contest:
     """Of many columns one would look better by chance, so they share the rate of false winners."""
+    if max(values.values(), default=0) < _TELLING_SCORE:
+        return Contest(rival, rival, has_too_little_data=bool(challengers))
     clear = [place for place in challengers if leads[place].doubt < FALSE_WINNERS / len(leads)]
     if clear:
         return Contest(rival, max(clear, key=values.__getitem__), has_too_little_data=False)

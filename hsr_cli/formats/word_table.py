@@ -1,6 +1,6 @@
 """Any embedding as a plain table of whole words, to which a corpus can add its own."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,14 +9,17 @@ from numpy.typing import NDArray
 from hsr_cli.formats.arrays import Matrix
 from hsr_cli.formats.embedding import Embedding
 from hsr_cli.formats.words import TextTokenizer, WordLookup, WordVectors
-from hsr_cli.lexicon.ranking import KnownRanks
+from hsr_cli.lexicon import bundled
+from hsr_cli.lexicon.ranking import FIRST_ROWS, NO_RANK, KnownRanks
 from hsr_cli.lexicon.spelling import Spelling
 from hsr_cli.rows.block import Block
-from hsr_cli.rows.keys import Keys, key_text
+from hsr_cli.rows.keys import Keys, key_bytes, key_text
+
+_NUMBERS = 101  # Many tokenizers cut even these into pieces.
 
 
 def table_of_pieces(matrix: Matrix, source: Embedding) -> Embedding:
-    """The tokens that are whole words. Any other word is composed of its pieces."""
+    """The tokens that are whole words, then common words. Any other is composed of its pieces."""
     assert source.tokenizer and source.spelling
     spelling = source.spelling
     tokens = list(map(key_text, matrix.keys.to_list()))
@@ -28,12 +31,22 @@ def table_of_pieces(matrix: Matrix, source: Embedding) -> Embedding:
         for word, row, cut in zip(words, rows, pieces.rows_of(words), strict=True)
         if cut == [row]
     }
-    whole = table_of_rows(matrix.name, matrix.values, row_of_word)
+    common = pieces.vectors_of(_common_words_besides(row_of_word))
+    row_of_word |= {key_text(word): row for row, word in enumerate(common.words, len(tokens))}
+    table = table_of_rows(matrix.name, np.vstack([matrix.values, common.block.values]), row_of_word)
     ranks = None
     if source.ranks:
-        old_ranks = source.ranks.of_rows[whole.rows]
-        ranks = KnownRanks(np.argsort(old_ranks, kind="stable"), whole.keys)
-    return whole.embedding(dtype=source.dtype, ranks=ranks, lookup=pieces)
+        old_ranks = np.append(source.ranks.of_rows, np.full(len(common.words), NO_RANK))
+        ranks = KnownRanks(np.argsort(old_ranks[table.rows], kind="stable"), table.keys)
+    return table.embedding(dtype=source.dtype, ranks=ranks, lookup=pieces)
+
+
+def _common_words_besides(whole: Container[str]) -> list[bytes]:
+    """Queries use words that the documents lack, and the output has no pieces to spell them."""
+    english = bundled.ranked_english()
+    is_english = 2 * sum(word in whole for word in english[:FIRST_ROWS]) > FIRST_ROWS
+    words = [*map(str, range(_NUMBERS)), *(english if is_english else [])]
+    return [key_bytes(word) for word in words if word not in whole]
 
 
 def table_of_rows(name: str, values: NDArray[Any], row_of_word: Mapping[str, int]) -> Matrix:

@@ -38,7 +38,7 @@ class Advice:
         typed = [word for path in given.search_files for word in ("--search", path)]
         typed += [word for path in given.text_files for word in ("--texts", path)]
         column = tasks.own_searches[0].column
-        if len(typed) > 2 or "," in (column or ""):  # `denoise` could not name the documents.
+        if len(typed) > 2 or column == "":  # `denoise` could not name the documents.
             return replace(self, fit=replace(self.fit, columns=given.columns), document_files=typed)
         fit = replace(self.fit, corpus=typed[1], columns=[column] if column else given.columns)
         return replace(self, fit=fit)

@@ -36,13 +36,13 @@ class Check:
     is_harmed: bool = False  # worse even without --dims and --keep, whose cost the user chose
 
     def __str__(self) -> str:
-        parts = ("words", self.words), ("sentences", self.sentences)
-        return ", ".join(f"{name} {100 * old:.0f} → {100 * new:.0f}" for name, (old, new) in parts)
+        return f"words {_change(*self.words)}, sentences {_change(*self.sentences)}"
 
     @property
     def is_worse(self) -> bool:
         """Overall. Where word scores are mostly chance, any gain on sentences is enough."""
-        words, sentences = (after - before for before, after in (self.words, self.sentences))
+        words = self.words[1] - self.words[0]
+        sentences = self.sentences[1] - self.sentences[0]
         is_telling = self.words[0] > _TELLING_WORD_SCORE
         return words + sentences < -_NOISE and (sentences < 0 or is_telling)
 
@@ -64,18 +64,19 @@ class Checker:
         self._is_english = plan.words.language.name == "english"
         self._suites = _load_suites() if is_wanted else []
         texts = (task.texts for tasks in self._suites for task in tasks)
-        self.rows = want_rows(reader, plan.words.first.spelling, texts, is_rough=True)
+        self.wanted = want_rows(reader, plan.words.first.spelling, texts, prefers_spelling=True)
 
     def judge(
         self, table: Table, model: FittedMethod, dtype: str, *, may_refuse: bool
     ) -> Check | None:
-        """`table` has the `rows`. None if they say nothing of this embedding."""
+        """`table` has the `wanted` rows. None if they say nothing of this embedding."""
         if not self._suites or min(map(_coverage, table.lookups.values())) < _LEAST_COVERAGE:
             return None
         check = self._score(table, model, dtype)
         if check is None or (not self._is_english and check.words[0] < _CHANCE):
             return None
-        if not check.is_worse:
+        # A fit to documents learns at the size of --dims, so there is no whole one to judge.
+        if not check.is_worse or (model.fitted_words and model.is_projected):
             return check
         plain = model.without(Projection, KeptRows)
         is_plain = len(plain.stages) == len(model.stages)
@@ -93,18 +94,23 @@ class Checker:
 
     def _score(self, table: Table, model: FittedMethod, dtype: str) -> Check | None:
         if model.fitted_words:
-            denoised = self.rows.table_with_added(table, model)
+            denoised = self.wanted.table_with_added(table, model)
         else:
             denoised = denoised_table(self._source, table, model)
-        tables = table, denoised.with_values(as_stored(denoised.values, dtype))
-        words, sentences = (
-            [float(np.mean([task.score_items(each).score for task in tasks])) for each in tables]
-            for tasks in self._suites
-        )
+        stored = denoised.with_values(as_stored(denoised.values, dtype))
+        words, sentences = ((_mean(tasks, table), _mean(tasks, stored)) for tasks in self._suites)
         if np.isnan([words, sentences]).any():
             return None
         kind = SearchCheck if model.fitted_words else Check
-        return kind((words[0], words[1]), (sentences[0], sentences[1]))
+        return kind(words, sentences)
+
+
+def _mean(tasks: list[Task], table: Table) -> float:
+    return float(np.mean([task.score_items(table).score for task in tasks]))
+
+
+def _change(before: float, after: float) -> str:
+    return f"{100 * before:.0f} → {100 * after:.0f}"
 
 
 def _load_suites() -> list[list[Task]]:

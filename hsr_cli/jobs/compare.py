@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from hsr_cli.errors import FitError, OptionError
-from hsr_cli.evaluation.columns import ORIGINAL, Column
+from hsr_cli.evaluation.columns import ORIGINAL
 from hsr_cli.evaluation.comparison import Comparison
 from hsr_cli.evaluation.datasets.choice import TaskSource
 from hsr_cli.evaluation.evaluator import Evaluator
 from hsr_cli.evaluation.report.examples import ROWS_FOR_NEIGHBOURS
 from hsr_cli.evaluation.suites import PAPER_SUITES
 from hsr_cli.io.outputs import Outputs
-from hsr_cli.jobs.advice import Advice, plan_advice
-from hsr_cli.jobs.entrants import Entrant, Entrants
+from hsr_cli.jobs.advice import plan_advice
+from hsr_cli.jobs.entrants import Entrants
 from hsr_cli.jobs.summary import Summary, summarise
 from hsr_cli.methods import CORPUS_METHOD, DENOISING_METHODS, NO_DENOISING, check_options
 from hsr_cli.model.file import encode_model
@@ -22,17 +22,14 @@ from hsr_cli.model.fitted import FittedMethod
 from hsr_cli.options import EXACT_DIGITS, FitOptions, ReadOptions, WriteOptions
 from hsr_cli.pipeline.collectors.selection import Selection
 from hsr_cli.pipeline.destination import OpenedOutput, listed_words
-from hsr_cli.pipeline.output_size import SAMPLE_ROWS, output_bytes, output_rows
+from hsr_cli.pipeline.output_size import SAMPLE_ROWS
 from hsr_cli.pipeline.plan import plan_methods
-from hsr_cli.pipeline.reader import FileReader, Progress, Reader, reading
-from hsr_cli.pipeline.survey import Extras, Survey, run_survey
+from hsr_cli.pipeline.reader import FileReader, Progress, reading
+from hsr_cli.pipeline.survey import JobNeeds, run_survey
 from hsr_cli.pipeline.wanted_rows import want_rows
 from hsr_cli.pipeline.write import Written, write_table
-from hsr_cli.runtime.workers import map_in_threads
-from hsr_cli.texts.table import Table
 
 _OF_THE_PAPER = ("sb", "hsr-mlp")  # They seldom gain, and every column makes the test stricter.
-_LARGE_TABLE = 100 << 20  # bytes. Each thread that scores holds a copy of its own.
 
 
 @dataclass(frozen=True)
@@ -85,48 +82,40 @@ def compare_methods(
                 ROWS_FOR_NEIGHBOURS if page else 0,
                 SAMPLE_ROWS if sizes else 0,
             )
-            texts = want_rows(reader, spelling, evaluator.texts, first_rows)
-
+            wanted = want_rows(reader, spelling, evaluator.texts, first_rows)
             entrants = Entrants(evaluator, sizes, first_rows, dict(plan.ruled_out))
-            if CORPUS_METHOD in methods:
-                try:
+            is_written = bool(opened or model_file)
+
+            if CORPUS_METHOD in methods:  # First, since the survey may use up a pipe.
+                with entrants.ruling_out(CORPUS_METHOD):
                     words = reader.as_words()
                     if opened:
                         opened.destination(words)  # Its format may have no room for more words.
                     its_advice = advise(words).for_documents(tasks)
-                    is_written = bool(opened or model_file)
-                    entrants.add_for_documents(
-                        tasks.own_searches, its_advice, options, is_written=is_written
-                    )
-                except (FitError, OptionError) as error:
-                    entrants.ruled_out[CORPUS_METHOD] = str(error)
+                    entrants.add_for_documents(tasks, its_advice, options, is_written=is_written)
 
             vocab = destination.vocab if destination else listed_words(files.write)
-            extras = Extras(texts, vocab, bool(model_file), is_written=bool(destination))
-            evidence, survey = run_survey(reader, plan, extras)
-
+            job_needs = JobNeeds(wanted, vocab, is_saved=bool(model_file), is_written=bool(opened))
+            evidence, survey = run_survey(reader, plan, job_needs)
             original = evaluator.original_column(source.name, ORIGINAL, survey.table)
             evaluator.require_scores(source.name, survey.table, [original])
+
             entrants.add_surveyed(evidence, survey.table, advice)
             del evidence  # Its rows can take more memory than all the rest.
+            if not entrants.found and (candidates.methods or sizes):
+                reasons = " ".join(dict.fromkeys(entrants.ruled_out.values()))
+                raise FitError(f"no method that was asked for can run. {reasons}")
 
-            columns = [original, *_score_all(reader, evaluator, survey.table, entrants.found)]
-            by_column = dict(enumerate(entrants.found, 1))
-            if sizes:
-                columns = _with_megabytes(columns, by_column, advice, survey)
-            board = evaluator.scoreboard(columns)
-
-            commands = {place: each.advice.command(each.model) for place, each in by_column.items()}
+            board = evaluator.scoreboard(entrants.columns(original, advice, survey))
             warnings = [*reader.warnings(), *survey.warnings]
             comparison = Comparison(
-                board, commands, advice.input == "-", entrants.ruled_out, warnings
+                board, entrants.commands(), advice.input == "-", entrants.ruled_out, warnings
             )
 
-            best = by_column.get(board.means.overall.winner)
+            best = entrants.in_column(board.means.overall.winner)
+            if sizes and is_written and not best:
+                raise FitError(f"no method can give --dims. {entrants.ruled_out[NO_DENOISING]}")
             winner = best.model if best else None
-            if sizes and not winner and (destination or model_file):
-                reasons = " ".join(dict.fromkeys(entrants.ruled_out.values()))
-                raise FitError(f"no method can give --dims. {reasons}")
             summary = None
             if opened:
                 rows = best.advice.reader if best else reader
@@ -163,46 +152,3 @@ def _write(
     if model is None:
         destination = replace(destination, digits=EXACT_DIGITS)
     return write_table(reader, destination, model, selection)
-
-
-def _score_all(
-    reader: Reader, evaluator: Evaluator, table: Table, entrants: Sequence[Entrant]
-) -> list[Column]:
-    """They follow the original, which is column 0."""
-    rival_at_size = {
-        entrant.model.output_dims: place
-        for place, entrant in enumerate(entrants, 1)
-        if entrant.model.method == NO_DENOISING
-    }
-
-    def column(number: int) -> Column:
-        entrant = entrants[number]
-        scores = evaluator.scores(entrant.make_table())
-        if reader.progress:
-            reader.progress("scoring", len(table.rows), (number + 1) / len(entrants))
-        return Column(
-            embedding=reader.source.name,
-            method=entrant.model.method,
-            label=entrant.label,
-            dimensions=entrant.model.output_dims,
-            scores=scores,
-            make_table=entrant.make_table,
-            rival=rival_at_size.get(entrant.model.output_dims, 0),
-        )
-
-    threads = 1 if table.values.nbytes > _LARGE_TABLE else 2
-    return map_in_threads(column, range(len(entrants)), threads)
-
-
-def _with_megabytes(
-    columns: Sequence[Column], entrants: dict[int, Entrant], of_original: Advice, survey: Survey
-) -> list[Column]:
-    sized = []
-    for place, column in enumerate(columns):
-        entrant = entrants.get(place)
-        advice = entrant.advice if entrant else of_original
-        model = entrant.model if entrant else None
-        rows = output_rows(advice.reader, advice.kind, model, survey.selection)
-        size = output_bytes(advice.reader, advice.kind, model, survey.table.block, rows)
-        sized.append(replace(column, megabytes=size / 1e6))
-    return sized

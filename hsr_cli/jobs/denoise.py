@@ -12,7 +12,7 @@ from hsr_cli.pipeline.destination import OpenedOutput
 from hsr_cli.pipeline.fit import fit_method
 from hsr_cli.pipeline.plan import plan_method
 from hsr_cli.pipeline.reader import Progress, reading
-from hsr_cli.pipeline.survey import Extras, run_survey
+from hsr_cli.pipeline.survey import JobNeeds, run_survey
 from hsr_cli.pipeline.write import write_table
 
 
@@ -38,8 +38,10 @@ def denoise_file(
             plan = plan_method(reader, name, options)
             checker = Checker(reader, plan)
 
-            extras = Extras(checker.rows, destination.vocab, bool(model_file), is_written=True)
-            evidence, survey = run_survey(reader, plan, extras)
+            job_needs = JobNeeds(
+                checker.wanted, destination.vocab, is_saved=bool(model_file), is_written=True
+            )
+            evidence, survey = run_survey(reader, plan, job_needs)
 
             model = fit_method(evidence, name)
             del evidence  # Its rows can take more memory than all the rest.

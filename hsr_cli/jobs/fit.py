@@ -12,7 +12,7 @@ from hsr_cli.pipeline.added_words import AddedWords
 from hsr_cli.pipeline.fit import fit_method
 from hsr_cli.pipeline.plan import plan_method
 from hsr_cli.pipeline.reader import Progress, reading
-from hsr_cli.pipeline.survey import Extras, run_survey
+from hsr_cli.pipeline.survey import JobNeeds, run_survey
 from hsr_cli.pipeline.write import Written
 
 
@@ -33,7 +33,7 @@ def fit_file(
             outputs.protect(reader.source.side_files)
             plan = plan_method(reader, name, options)
             checker = Checker(reader, plan)
-            evidence, survey = run_survey(reader, plan, Extras(checker.rows, is_saved=True))
+            evidence, survey = run_survey(reader, plan, JobNeeds(checker.wanted, is_saved=True))
             model = fit_method(evidence, name)
             check = checker.judge(survey.table, model, "float32", may_refuse=is_default)
         model_file.write(encode_model(model))

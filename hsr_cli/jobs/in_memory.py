@@ -15,7 +15,7 @@ from hsr_cli.pipeline.collectors.fingerprints import guards_of
 from hsr_cli.pipeline.fit import fit_method
 from hsr_cli.pipeline.plan import plan_method
 from hsr_cli.pipeline.reader import Reader, naming
-from hsr_cli.pipeline.survey import Extras, run_survey
+from hsr_cli.pipeline.survey import JobNeeds, run_survey
 from hsr_cli.rows.keys import key_text
 from hsr_cli.rows.types import Vectors
 
@@ -28,8 +28,8 @@ def fit_in_memory(
     with naming(reader.source.name):
         plan = plan_method(reader, name, options)
         checker = Checker(reader, plan, is_wanted=is_default)
-        extras = Extras(checker.rows, is_saved=is_returned, is_written=not is_returned)
-        evidence, survey = run_survey(reader, plan, extras)
+        job_needs = JobNeeds(checker.wanted, is_saved=is_returned, is_written=not is_returned)
+        evidence, survey = run_survey(reader, plan, job_needs)
         model = fit_method(evidence, name)
         checker.judge(survey.table, model, "float32", may_refuse=True)
     return model
@@ -64,4 +64,4 @@ def denoise_object(reader: Reader, original: Any, method: str | None, options: F
 
 def added_rows(model: FittedMethod) -> Vectors:
     words = model.fitted_words.added if model.fitted_words else []
-    return model.applied(placeholders(words, model.dims))
+    return model.apply_in_parts(placeholders(words, model.dims))

@@ -4,7 +4,7 @@ import re
 import shlex
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -23,6 +23,11 @@ DOTLESS_I_LANGUAGES = ("turkish", "azerbaijani")  # İ is the capital of i, and 
 
 def lowered(text: str, has_dotless_i: bool) -> str:
     return (text.replace("İ", "i").replace("I", "ı") if has_dotless_i else text).lower()
+
+
+def composed(text: str) -> str:
+    """Text from macOS and from PDFs often has a letter and its accent apart."""
+    return unicodedata.normalize("NFC", text)
 
 
 @dataclass(frozen=True)
@@ -87,7 +92,9 @@ class Spelling:
         """The keys that a token may have, the best first: as written, lowered, capitalised."""
         lower = self.lower(token)
         forms = dict.fromkeys([token, lower, self.upper(lower[:1]) + lower[1:]])
-        return [key for form in forms for key in self.keys_as_text(form)]
+        keys = [key for form in forms for key in self.keys_as_text(form)]
+        whole = composed(token)
+        return keys if whole == token else keys + self.keys_in_any_case(whole)
 
     def exact_keys(self, words: Sequence[str]) -> list[bytes]:
         """As `keys`, in any normal form, and "i" for a list's "I": most tables are lower-cased."""
@@ -111,6 +118,17 @@ class Spelling:
 
 
 BARE = Spelling()
+
+
+def without_word_marks(
+    tokens: Mapping[int, bytes], first_keys: Callable[[], list[bytes]]
+) -> Mapping[int, bytes]:
+    """A tokenizer's ▁the as the word, for a table whose keys have no such mark."""
+    mark = word_mark(list(map(key_text, tokens.values())))
+    if not mark or word_mark(list(map(key_text, first_keys()))):
+        return tokens
+    spelling = Spelling(mark, is_byte_level=mark == "Ġ")
+    return {row: key_bytes(spelling.word_of(key_text(key))) or key for row, key in tokens.items()}
 
 
 def word_mark(first_keys: Sequence[str]) -> str:

@@ -19,12 +19,13 @@ from hsr_cli.rows.types import Doubles, Indices, Vectors
 from hsr_cli.runtime.workers import over_parts
 from hsr_cli.texts.corpus import Corpus
 
-RANKED_WORDS = 10_000
+RANKED_WORDS = 10_000  # All rarer words get one length in hsr-plus.
 NO_VARIANCE = "the vectors do not vary, so there is nothing to fit."
 
 # Variance below this share of the largest is the rounding of the file's own values.
 _NEGLIGIBLE = 1e-9
-_ROWS_AT_ONCE = 1000
+_ROUNDING = 1e-13  # of the mean squared length: what float64 loses when the mean is taken out
+_ROWS_AT_ONCE = 1000  # keep their working copy near a megabyte
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ class Moments:
         Directions in which the rows do not vary are left out.
         """
         variances, directions = np.linalg.eigh(self.second - np.outer(self.mean, self.mean))
-        floor = max(_NEGLIGIBLE * variances[-1], 1e-13 * np.trace(self.second))
+        floor = max(_NEGLIGIBLE * variances[-1], _ROUNDING * np.trace(self.second))
         real = (variances > floor).nonzero()[0][::-1]
         if not len(real):
             raise FitError(NO_VARIANCE)

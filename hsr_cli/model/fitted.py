@@ -87,7 +87,7 @@ class FittedMethod:
         out[:] = values
         return out
 
-    def applied(self, block: Block) -> Vectors:
+    def apply_in_parts(self, block: Block) -> Vectors:
         """In a new array, for a block of any size."""
         values = np.empty((len(block.keys), self.output_dims), np.float32)
         for start in range(0, len(values), _ROWS_AT_ONCE):

@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from hsr_cli.errors import FitError, InputError, OptionError, counted, os_errors_as
 from hsr_cli.lexicon.scripts import UNSPACED
@@ -11,6 +11,7 @@ from hsr_cli.options import FitOptions
 from hsr_cli.pipeline.reader import Reader
 from hsr_cli.pipeline.wanted_rows import words_when_needed
 from hsr_cli.sheets.documents import read_documents
+from hsr_cli.sheets.lines import whole_letters
 from hsr_cli.texts.corpus import Corpus
 from hsr_cli.texts.cutting import longest_keys, words_and_signs
 
@@ -50,12 +51,13 @@ def corpus_documents(options: FitOptions) -> tuple[str, Iterable[str]]:
     given = options.corpus
     if isinstance(given, str | os.PathLike):
         return os.fspath(given), read_documents(os.fspath(given), options.columns)
-    if not isinstance(given, Iterable):
-        raise OptionError("corpus must be a path, or the documents as strings.")
+    # A dict or a pandas table would give the names of its documents or columns.
+    if not isinstance(given, Iterable) or isinstance(given, Mapping) or hasattr(given, "columns"):
+        raise OptionError("corpus must be a path, or a list of the documents as strings.")
     return "the corpus", map(_as_document, given)
 
 
 def _as_document(given: object) -> str:
     if not isinstance(given, str):
         raise InputError(f"corpus: each document must be a string, not {given!r:.40}.")
-    return given
+    return whole_letters(given)

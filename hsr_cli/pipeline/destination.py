@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from hsr_cli.errors import OptionError
 from hsr_cli.formats import WRITABLE
@@ -15,8 +16,10 @@ from hsr_cli.io.output import Output
 from hsr_cli.io.outputs import Outputs
 from hsr_cli.lexicon.bundled import language_named
 from hsr_cli.lexicon.key_lists import read_vocab
+from hsr_cli.lexicon.spelling import without_word_marks
 from hsr_cli.options import WriteOptions, check_choice
 from hsr_cli.pipeline.reader import FileReader
+from hsr_cli.pipeline.words import first_keys
 
 _ARCHIVES = ".7z .br .lz .lz4 .lzma .lzo .rar .sz .tar .tbz .tbz2 .tgz .txz .z .zip .zstd .gzip"
 _FOREIGN = """
@@ -77,7 +80,7 @@ class OpenedOutput:
             kind.dtype,
             kind.digits,
             self._language,
-            self._vocab,
+            self._vocab and without_word_marks(self._vocab, partial(first_keys, reader)),
             self._outputs,
         )
 

@@ -41,9 +41,12 @@ class SurveyEvidence(Evidence):
     """Only `run_survey` makes one."""
 
     def __init__(self, reader: Reader, plan: Plan, *, is_saved: bool) -> None:
-        source, order, needs = reader.source, plan.words.order, plan.needs
+        source = reader.source
+        order = plan.words.order
+        needs = plan.needs
+        dims = source.dims
         self.plan = plan
-        self.dims = dims = source.dims
+        self.dims = dims
         self._reader = reader
         self._order = order
         self._special_keys = list(source.special_keys)
@@ -77,8 +80,10 @@ class SurveyEvidence(Evidence):
 
         self.sums = list(self._sums.values())
         self.collectors: list[Collector] = [*self._frequent.values()]
-        self.collectors += [self._spelled] if "stop_words" in needs else []
-        self.collectors += [self._kept] if plan.words.kept_keys else []
+        if "stop_words" in needs:
+            self.collectors.append(self._spelled)
+        if plan.words.kept_keys:
+            self.collectors.append(self._kept)
         self.collectors += filter(None, [self._rare, self._landmarks, self._corpus])
 
     @property

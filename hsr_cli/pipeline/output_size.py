@@ -35,7 +35,7 @@ def output_bytes(
     if source.own_bytes and kind.format is reader.format:
         return source.own_bytes(model.output_dims if model else source.dims, kind.dtype)
     sample = sample.take(np.arange(min(len(sample.keys), SAMPLE_ROWS)))
-    values = model.applied(sample) if model else sample.values
+    values = model.apply_in_parts(sample) if model else sample.values
     origins = np.full(len(values), NO_ORIGIN)
     outgoing = Outgoing(sample.keys, values, origins, no_rows())
     writer_class = kind.format.writer or FileWriter

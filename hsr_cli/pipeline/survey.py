@@ -1,7 +1,7 @@
 """The pass that collects all that a plan's methods, its scores and its saved model need."""
 
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 from hsr_cli.errors import counted, quoted
 from hsr_cli.formats.chunk import Collector
@@ -17,34 +17,35 @@ _MOST_KEPT = 1000  # A longer --keep list is likely a vocabulary.
 
 
 @dataclass(frozen=True)
-class Extras:
+class JobNeeds:
     """What a job wants of the survey besides the evidence for its methods."""
 
     texts: WantedRows
     vocab: Mapping[int, bytes] | None = None  # to write only these words
+    _: KW_ONLY
     is_saved: bool = False  # as a model, which needs a fingerprint
     is_written: bool = False
 
 
 @dataclass(frozen=True)
 class Survey:
-    """What was found for the `Extras`."""
+    """What was found for the `JobNeeds`."""
 
     table: Table
     selection: Selection | None
     warnings: list[str]
 
 
-def run_survey(reader: Reader, plan: Plan, extras: Extras) -> tuple[SurveyEvidence, Survey]:
+def run_survey(reader: Reader, plan: Plan, job_needs: JobNeeds) -> tuple[SurveyEvidence, Survey]:
     """The evidence comes apart, since it is large and only the fit needs it."""
     source = reader.source
-    evidence = SurveyEvidence(reader, plan, is_saved=extras.is_saved)
-    text_rows = extras.texts.collector()
-    listed = VocabRows(source, extras.vocab) if extras.vocab else None
+    evidence = SurveyEvidence(reader, plan, is_saved=job_needs.is_saved)
+    text_rows = job_needs.texts.collector()
+    listed = VocabRows(source, job_needs.vocab) if job_needs.vocab else None
     collectors = [*evidence.collectors, text_rows, *filter(None, [listed])]
 
     # The one place that decides whether the input is read again. The words of --vocab are held.
-    is_read_again = extras.is_written and listed is None
+    is_read_again = job_needs.is_written and listed is None
     if evidence.sums:
         _sum_rows(reader, evidence.sums, collectors, is_read_again)
     elif is_read_again:
@@ -52,7 +53,7 @@ def run_survey(reader: Reader, plan: Plan, extras: Extras) -> tuple[SurveyEviden
     else:
         reader.scan("surveying", collectors)
 
-    table = extras.texts.table(source, text_rows)
+    table = job_needs.texts.table(source, text_rows)
     warnings = _warnings(plan.words.kept_keys, evidence.kept_found)
     return evidence, Survey(table, listed.selection if listed else None, warnings)
 

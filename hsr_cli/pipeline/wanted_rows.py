@@ -59,7 +59,7 @@ class WantedRows:
         block = Block(Keys.of(keys), values)
         rows = {key_text(key): row for row, key in enumerate(keys)}
         lookups = {texts: cut.look_up(rows) for texts, cut in self.cuts.items()}
-        return Table(Block(block.keys, model.applied(block)), rows, lookups)
+        return Table(Block(block.keys, model.apply_in_parts(block)), rows, lookups)
 
 
 def want_rows(
@@ -68,23 +68,22 @@ def want_rows(
     all_texts: Iterable[Texts],
     first_rows: int = 0,
     *,
-    is_rough: bool = False,
+    prefers_spelling: bool = False,
 ) -> WantedRows:
-    cut = text_cutter(reader, spelling, is_rough=is_rough)
+    cut = text_cutter(reader, spelling, prefers_spelling=prefers_spelling)
     cuts = {texts: cut(texts) for texts in dict.fromkeys(all_texts)}
     return WantedRows(reader.source.dims, cuts, first_rows)
 
 
 def text_cutter(
-    reader: Reader, spelling: Spelling, *, is_rough: bool = False
+    reader: Reader, spelling: Spelling, *, prefers_spelling: bool = False
 ) -> Callable[[Texts], CutTexts]:
-    """`is_rough` does without a tokenizer that the embedding can do without."""
-
+    """`prefers_spelling` spares loading a tokenizer whose tokens are whole words anyway."""
     all_words = words_when_needed(reader, spelling)
 
     def cut(texts: Texts) -> CutTexts:
         tokenizer = reader.source.tokenizer
-        if tokenizer is None or (is_rough and tokenizer.has_whole_words):
+        if tokenizer is None or (prefers_spelling and tokenizer.has_whole_words):
             return CutTexts.by_spelling(texts, spelling, all_words)
         return CutTexts.by_tokenizer(tokenizer.tokenize(texts.texts))
 
@@ -112,7 +111,7 @@ def read_table(reader: Reader, wanted: WantedRows) -> Table:
 
 def denoised_table(source: Embedding, table: Table, model: FittedMethod) -> Table:
     """As the output would give it, in which composed words take the map of their subwords."""
-    values, composed = model.applied(table.block), slice(len(table.rows), None)
+    values, composed = model.apply_in_parts(table.block), slice(len(table.rows), None)
     if len(values[composed]) and (unseen := source.lookup.unseen_sample()) is not None:
         values[composed] = model.for_subwords(unseen).apply(table.values[composed])
     return table.with_values(values)

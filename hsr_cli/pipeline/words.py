@@ -55,13 +55,17 @@ def learn_words(reader: Reader, options: FitOptions, *, needs_stop_words: bool) 
     return TableWords(first, language, order, stop, why_not, kept_keys)
 
 
+def first_keys(reader: Reader) -> list[bytes]:
+    ranks = reader.source.ranks
+    return ranks.first_keys if ranks else reader.first_keys(FIRST_ROWS)
+
+
 def read_first_words(
     reader: Reader, options: FitOptions, *, is_one_of_several: bool = False
 ) -> FirstWords:
     """Of several files, only some may have the prefix and the tags."""
     source, prefix, tags = reader.source, options.key_prefix, options.key_tags
-    first_keys = source.ranks.first_keys if source.ranks else reader.first_keys(FIRST_ROWS)
-    keys = list(map(key_text, first_keys))
+    keys = list(map(key_text, first_keys(reader)))
     if is_one_of_several:
         prefix, tags = affixes_in_use(keys, prefix, tags)
     if source.spelling and not (prefix or tags):

@@ -30,6 +30,8 @@ _TEXT = (
     *("text", "texts", "document", "documents", "content", "contents", "pagecontent", "body"),
     *("passage", "abstract", "sentence", "review"),
 )
+_TEXT_FILES = ".txt", ".md", ".markdown", ".rst"
+_OTHER_DOCUMENTS = ".pdf", ".doc", ".docx", ".odt", ".rtf", ".html", ".htm", ".epub", ".eml"
 _NO_SEPARATOR = "\x1f"  # for a table of one column, whose cells may be in quotation marks
 _LETTERS_SAMPLED = 1 << 20  # A thousand lines of 200 words tell a table from prose.
 _NO_BLANK_NEXT = r"""(?![ ”’]|["']? |["']?$|(?<=\d,)\d{3}\b)"""  # nor the end of a speech
@@ -69,9 +71,15 @@ def _text_files(folder: str) -> list[Path]:
         for parent, folders, files in os.walk(folder, onerror=refuse):
             folders[:] = [name for name in folders if not name.startswith(".")]
             paths += (Path(parent, name) for name in files if not name.startswith("."))
-    if texts := [path for path in paths if path.suffix.lower() in (".txt", ".md")]:
-        return sorted(texts, key=lambda path: path.parts)
-    raise InputError(f"{folder}: this folder has no .txt or .md files, and no {BEIR_CORPUS}.")
+    texts = [path for path in paths if path.suffix.lower() in _TEXT_FILES]
+    unread = [path for path in paths if path.suffix.lower() in _OTHER_DOCUMENTS]
+    if len(unread) > len(texts):
+        raise InputError(
+            f"{folder}: most of its documents are like {unread[0].name}. Save each as .txt."
+        )
+    if not texts:
+        raise InputError(f"{folder}: this folder has no .txt or .md files, and no {BEIR_CORPUS}.")
+    return sorted(texts, key=lambda path: path.parts)
 
 
 def _whole_file(path: Path) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from hsr_cli.errors import InputError
+from hsr_cli.sheets.lines import whole_letters
 from hsr_cli.sheets.table import NO_LINE, ROWS_SAMPLED, Row
 
 _NESTED = "\0"  # stands for a list or an object, as no text file has it
@@ -61,6 +62,4 @@ def _objects(name: str, lines: Iterable[str]) -> Iterator[tuple[int, dict[str, A
 def _as_cell(value: object) -> str:
     if isinstance(value, list | dict):
         return _NESTED
-    text = "" if value is None else str(value).strip()
-    # JSON can spell half of a letter, as when a text was cut inside an emoji.
-    return text if text.isascii() else text.encode(errors="replace").decode()
+    return "" if value is None else whole_letters(str(value).strip())

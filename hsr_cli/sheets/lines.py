@@ -8,17 +8,23 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-from hsr_cli.errors import InputError, os_errors_as
+from hsr_cli.errors import InputError, OptionError, os_errors_as
 from hsr_cli.options import FilePath
 from hsr_cli.runtime.limits import MAX_DOCUMENT_LETTERS, MAX_LIST_BYTES
 
-_NOT_TEXT = "this is not plain text. Save it as UTF-8 text or CSV."
+_NOT_TEXT = "this is not plain text. Unpack it, or save it as UTF-8 text or CSV."
 _BROKEN_LETTER = re.compile("[\udc80-\udcff]")
+
+
+def _open(name: str) -> io.BufferedReader:
+    if name == "-":
+        raise OptionError("- is standard input only for the embedding. Here, use /dev/stdin.")
+    return open(name, "rb")
 
 
 def read_lines(path: FilePath) -> list[str]:
     name = os.fspath(path)
-    with os_errors_as(InputError, name), open(path, "rb") as file:
+    with os_errors_as(InputError, name), _open(name) as file:
         return lines_of(name, file.read(MAX_LIST_BYTES + 1))
 
 
@@ -38,7 +44,7 @@ def lines_of(name: str, data: bytes) -> list[str]:
 
 def stream_lines(name: str) -> Iterator[str]:
     """Of a file or pipe of any size."""
-    with os_errors_as(InputError, name), open(name, "rb") as file:
+    with os_errors_as(InputError, name), _open(name) as file:
         encoding = json.detect_encoding(file.peek(4))
         with io.TextIOWrapper(file, encoding, "surrogateescape") as text:
             lines = iter(partial(text.readline, MAX_DOCUMENT_LETTERS + 1), "")
@@ -55,6 +61,11 @@ def stream_lines(name: str) -> Iterator[str]:
                 raise _not_utf8(name, number) from None
             except UnicodeDecodeError:
                 raise InputError(f"{name}: {_NOT_TEXT}") from None
+
+
+def whole_letters(text: str) -> str:
+    """JSON and Python can spell half of a letter, as when a text was cut inside an emoji."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def too_long(subject: str) -> InputError:

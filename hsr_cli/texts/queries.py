@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import filterfalse
 
 import numpy as np
 
@@ -28,9 +29,11 @@ class Query:
         row_of_key: Mapping[str, int],
         special_keys: Container[bytes],
     ) -> "Query":
-        """Of one text. Punctuation and tokens such as [UNK] count in its mean, but are no words."""
+        """Of one text. Tokens such as [UNK], and punctuation among others, are no words."""
         tokens = list(_tokens(cut, row_of_key))
-        words = [t for t in tokens if not is_punctuation(t) and key_bytes(t) not in special_keys]
+        words = [token for token in tokens if key_bytes(token) not in special_keys]
+        if len(tokens) > 1:
+            words = list(filterfalse(is_punctuation, words))
         unknown = [word for word in words if word not in row_of_key and word.strip()]
         lookup = cut.look_up(row_of_key)
         unit = unit_rows(mean_rows(block.values, lookup.rows, lookup.ends))[0]

@@ -3,6 +3,7 @@
 import csv
 import random
 import re
+import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -140,3 +141,11 @@ def test_a_prefix_that_comes_after_the_first_rows():
     assert search(STEMS, STEMS, "plain", "many", "--key-prefix", "/c/en/") == pytest.approx([1, 1])
     for command in ["eval", "--search", "pairs.csv"], ["nearest", "--query", STEMS[0]]:
         assert "--key-prefix /c/en/" in hsr(*command, "many", status=1).stderr
+
+
+def test_accents_that_stand_apart_find_their_keys():
+    keys = ["ÖéÅñ"[n % 4] + stem for n, stem in enumerate(STEMS)]
+    table("in", keys)
+    hsr("convert", "in", "-o", "static", "--to", "static")
+    queries = [unicodedata.normalize("NFD", key) for key in keys]
+    assert search(queries, keys, "in", "static") == pytest.approx([1, 1])

@@ -2,12 +2,13 @@
 
 import csv
 import os
+import random
 import shlex
 from pathlib import Path
 
 import pytest
 from gensim.test.utils import datapath
-from helpers import glove, hsr, hsr_json, load, save
+from helpers import glove, hsr, hsr_json, load, refusal, save
 
 WORDS = [text.split() for text in Path(datapath("lee_background.cor")).read_text().splitlines()]
 HALVES = [(" ".join(w[: len(w) // 2]), " ".join(w[len(w) // 2 :])) for w in WORDS[:80]]
@@ -65,3 +66,56 @@ def test_too_few_documents_rule_it_out():
     (ruled_out,) = hsr_json("compare", "in.txt", "--texts", "few.txt", *TWO_METHODS)["ruled_out"]
     assert ruled_out["method"] == "hsr-search" and "8 different documents" in ruled_out["reason"]
     assert "needs --search" in hsr("compare", "in.txt", *TWO_METHODS, status=2).stderr
+
+
+def test_the_only_method_that_was_asked_for_must_run():
+    save(Path("few.txt"), "\n".join(map(" ".join, HALVES[:8])))
+    options = "--texts", "few.txt", "--method", "hsr-search", "-o", "best.txt"
+    assert "8 different documents" in refusal("compare", "in.txt", *options)
+
+
+@pytest.mark.parametrize("task", [("--search", "faq.csv"), ("--texts", "texts.txt")])
+def test_queries_in_another_spelling_do_not_reach_the_fit(task):
+    Path("wrapped").mkdir()
+    for number, (first, second) in enumerate(HALVES):
+        text = first.upper().replace(" ", "\n") + "\n\n" + second
+        save(Path("wrapped", f"{number:03}.rst"), text)
+    honest = score(hsr_json("compare", "in.txt", *task, *TWO_METHODS), "hsr-search")
+    found = hsr_json("compare", "in.txt", *task, "--corpus", "wrapped", *TWO_METHODS)
+    assert score(found, "hsr-search") == pytest.approx(honest, abs=0.02) and honest < 0.9
+
+
+def test_one_files_documents_do_not_give_away_anothers_queries():
+    with open("whole.csv", "w", newline="") as file:
+        rows = ((f"news {number}", " ".join(halves)) for number, halves in enumerate(HALVES))
+        csv.writer(file).writerows([("query", "text"), *rows])
+    honest = score(
+        hsr_json("compare", "in.txt", "--texts", "texts.txt", *TWO_METHODS), "hsr-search"
+    )
+    files = "--search", "whole.csv", "--texts", "texts.txt"
+    scores = hsr_json("compare", "in.txt", *files, *TWO_METHODS)["scores"]
+    assert scores[-1]["task"] == "texts.txt" and scores[-1]["score"] == honest
+
+
+@pytest.mark.parametrize("header", [[("0", "1")], [("asked", "said, in full")], []])
+def test_the_advice_fits_the_answers_whatever_their_column_is_called(header):
+    with open("odd.csv", "w", newline="") as file:
+        csv.writer(file).writerows([*header, *HALVES])
+    options = "--search", "odd.csv", "--columns", "1,2", *TWO_METHODS
+    made = run_advice(hsr_json("compare", "in.txt", *options))
+    expected = hsr("denoise", "in.txt", "-o", "-", "--corpus", "faq.csv", "--columns", "answer")
+    assert made.read_bytes() == expected.stdout
+
+
+def test_one_column_is_the_corpuss():
+    options = "--search", "faq.csv", *TWO_METHODS
+    named = hsr_json("compare", "in.txt", *options, "--corpus", "faq.csv", "--columns", "answer")
+    assert named["scores"] == hsr_json("compare", "in.txt", *options)["scores"]
+
+
+def test_halves_too_short_to_match_name_no_winner():
+    chance = random.Random(0)
+    words = [key.decode() for key in load("in.txt")[0]]
+    save(Path("short.txt"), "\n".join(" ".join(chance.sample(words, 6)) for _ in range(1500)))
+    found = hsr_json("compare", "in.txt", "--texts", "short.txt", "--method", "hsr-plus")
+    assert found["winner"]["too_little_data"]

@@ -158,7 +158,7 @@ def test_a_query_is_an_error_only_if_no_file_knows_it(corpus):
     assert (old["nearest"], old["unknown_words"]) == ([], ["metformin"])
     assert "cat" in texts_of(new) and all(map(texts_of, others))
     assert b"no known word" in hsr("nearest", "old", "new", *options).stdout
-    for query in "zebra ?", "", "?":
+    for query in "zebra ?", "", "? ?":
         assert repr(query) in refusal("nearest", "old", "new", *corpus, "--query", query)
 
 
@@ -168,11 +168,13 @@ def test_a_query_is_an_error_only_if_no_file_knows_it(corpus):
         ("New_York", [], ["New_York"]),
         ("new-york", [], ["New", "-", "york"]),
         ("我们很好", [], ["我们", "很", "好"]),
+        ("%", [], ["%"]),
+        ("scho\u0308n", [], ["schön"]),
         ("cat", ["--key-prefix", "/c/en/"], ["/c/en/cat"]),
     ],
 )
 def test_how_a_query_is_read(query, options, tokens):
-    table("in", ["New_York", "New", "york", "我们", "好", "/c/en/cat"])
+    table("in", ["New_York", "New", "york", "我们", "好", "/c/en/cat", "%", "schön"])
     (answer,) = answers("in", "--query", query, *options)
     assert answer["tokens"] == tokens and not set(tokens) & set(texts_of(answer))
 

@@ -134,7 +134,7 @@ def test_a_static_model_of_pieces_becomes_one_of_words(folder, sample):
     model2vec.StaticModel(table, tokenizer).save_pretrained(folder / "pieces")
     fit(folder, "-o", "out", "--save-model", "model", source="pieces")
     encoder = model2vec.StaticModel.from_pretrained("out")
-    assert "kandahar" in encoder.tokens and "##a" not in encoder.tokens
+    assert {"kandahar", "refund"} <= set(encoder.tokens) and "##a" not in encoder.tokens
     found = (encoder.encode(QUERIES) @ encoder.encode(DOCUMENTS).T).argmax(axis=1)
     assert np.mean(found == np.arange(len(QUERIES))) > 0.35
     hsr("apply", "model", folder / "pieces", "-o", "again")
@@ -195,6 +195,32 @@ def test_a_corpus_that_cannot_serve_is_refused(documents, cause):
     corpus = save(Path("docs"), "\n".join(documents))
     assert cause in refusal("denoise", SAMPLE, "-o", "out", "--corpus", corpus)
     assert os.listdir() == ["docs"]
+
+
+def test_documents_are_not_dropped_without_a_word(folder):
+    command = "denoise", SAMPLE, "-o", "out", "--corpus"
+    assert "give it once" in hsr(*command, "one", "--corpus", "two", status=2).stderr
+    assert "/dev/stdin" in hsr(*command, "-", status=2).stderr
+    Path("mixed").mkdir()
+    for name in "a.txt", "b.pdf", "c.docx":
+        save(Path("mixed", name), DOCUMENTS[0])
+    assert "Save each as .txt" in refusal(*command, "mixed")
+
+
+def test_the_api_takes_documents_as_users_have_them(folder, sample):
+    keys, values = sample[0], sample[1][:, :16]
+    with pytest.raises(hsr_cli.OptionError, match="list of the documents"):
+        hsr_cli.fit(keys, values, corpus=dict(zip(QUERIES, DOCUMENTS, strict=True)))
+    added = hsr_cli.fit(keys, values, corpus=[*DOCUMENTS, "cut \ud83d"]).added_words
+    for columns in "document", [2]:
+        model = hsr_cli.fit(keys, values, corpus=folder / "pairs.csv", columns=columns)
+        assert set(added) ^ set(model.added_words) <= {"?", "cut"}
+
+
+def test_accents_that_stand_apart_are_the_same_word(sample):
+    keys, values = ["café".encode(), *sample[0][1:]], sample[1][:, :16]
+    model = hsr_cli.fit(keys, values, corpus=[text + " cafe\u0301" for text in DOCUMENTS[:20]])
+    assert not [word for word in model.added_words if word.startswith("caf")]
 
 
 def test_the_method_and_the_corpus_need_each_other(folder):

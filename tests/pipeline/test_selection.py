@@ -84,3 +84,13 @@ def test_vocab_reads_a_pipe_once_and_keeps_no_copy(tmp_path, monkeypatch):
     assert "TMPDIR" in refusal("denoise", "-", "-o", "-", input=data)
     found = hsr("denoise", "-", *options, input=data)
     assert found.stdout == expected.stdout and f"{len(lines)} duplicate keys" in found.stderr
+
+
+@pytest.mark.parametrize("mark", "▁Ġ")
+def test_a_tokenizers_marked_words_find_their_rows(small, small_file, tmp_path, mark):
+    tokens = [mark + "good", ";\r", mark, mark + "the"]
+    saved = json.dumps({"model": {"vocab": {token: n for n, token in enumerate(tokens)}}})
+    hsr("convert", small_file, "-o", "out.npy", "--vocab", save(tmp_path / "list", saved))
+    found, rows = np.load("out.npy"), [small[0].index(key) for key in (b"good", b"the")]
+    assert np.array_equal(found[[0, 3]], small[1][rows]) and not found[[1, 2]].any()
+    assert Path("out.keys.txt").read_text("utf-8").split() == ["good", r";\x0d", mark, "the"]

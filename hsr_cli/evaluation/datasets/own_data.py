@@ -25,6 +25,7 @@ _DOCUMENT = (
 _TEXT = "text", "sentence", "utterance", "document", "review", "question", "query"
 _LABEL = "label", "category", "class", "intent", "topic"
 _ID = re.compile(r"(?i)(.*[ _-]|[qpd]|query|doc|corpus)?id")
+_PLAIN_NAME = re.compile(r"[^\W\d][\w.-]*( [\w.-]+){0,2}")  # such as "answer text"
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__([^\s,]+),?")
 
 
@@ -73,7 +74,9 @@ def read_search(path: str, wanted: Sequence[str] | None) -> Search:
         left_out(len(table.rows) - len(documents), "document"),
     ]
     search = Search.of(list(answers.items()), documents, "; ".join(filter(None, notes)) or None)
-    return replace(search, column=table.names[table.columns[1]])
+    name = table.names[table.columns[1]]
+    is_plain = _PLAIN_NAME.fullmatch(name) and column_named(table.names, name) == table.columns[1]
+    return replace(search, column=name if is_plain else "")
 
 
 def _search_table(
@@ -89,6 +92,8 @@ def _search_table(
                 f"{path}: the column {name!r} has ids, and not texts. Give queries beside their "
                 f"documents, or a folder with {beir.LAYOUT}."
             )
+    if wanted and all(map(str.isdecimal, wanted)) and table.names[table.columns[1]].count(" ") > 2:
+        table = replace(table, rows=[Row(1, table.names), *table.rows])  # a text, so no header
     if has_third:
         return table, table.columns[2]
     return table, judging_column(path, table.names, table.rows, table.columns, bool(wanted))

@@ -8,10 +8,10 @@ from hsr_cli.evaluation.means import Contest, Mean
 from hsr_cli.evaluation.report.grid import interval, points, signed
 from hsr_cli.evaluation.scoreboard import Scoreboard
 from hsr_cli.evaluation.tasks.keywords import BM25
+from hsr_cli.methods import CORPUS_METHOD
 
 _UNKNOWN_SHOWN = 8
 _LETTERS_SHOWN = 30
-_FITTED_TO_DOCUMENTS = "hsr-search"
 
 
 def verdict(board: Scoreboard, mean: Mean, contest: Contest) -> str:
@@ -33,7 +33,7 @@ def overall_verdict(board: Scoreboard) -> str:
     overall = board.means.overall
     sentence = verdict(board, overall, overall.deciding)
     if overall.deciding.has_too_little_data:
-        return f"{sentence} Score more items, or add a --suite."
+        return f"{sentence} Score more items or longer texts, or add a --suite."
     return sentence if overall.winner else f"{sentence} Leave the file as it is."
 
 
@@ -52,7 +52,7 @@ def partial_verdicts(board: Scoreboard) -> Iterator[str]:
 def keyword_advice(board: Scoreboard) -> Iterator[str]:
     """Where keywords are ahead of every embedding, and what to try next."""
     fused = next((each.scores for each in board.baselines if each.fused_with is not None), {})
-    has_fitted = any(column.method == _FITTED_TO_DOCUMENTS for column in board.columns)
+    has_fitted = any(column.method == CORPUS_METHOD for column in board.columns)
     for baseline in board.baselines:
         won = {
             task: score.value
@@ -69,10 +69,10 @@ def keyword_advice(board: Scoreboard) -> Iterator[str]:
             continue
         if not has_fitted:
             sentence += (
-                " Try a table that is fitted to the documents: hsr denoise --method "
-                f"{_FITTED_TO_DOCUMENTS} --corpus FILE."
+                " If none is fitted to the documents yet, try hsr denoise --method "
+                f"{CORPUS_METHOD} --corpus FILE."
             )
-        fused_total = sum(fused[task].value or 0 for task in won if task in fused)
+        fused_total = sum(fused[task].value or 0 for task in won)
         if fused_total > sum(won.values()):
             yield f"{sentence} A fused search beats keywords alone."
         else:

@@ -9,7 +9,7 @@ import numpy as np
 
 from hsr_cli.lexicon import bundled
 from hsr_cli.lexicon.scripts import UNSPACED
-from hsr_cli.lexicon.spelling import DOTLESS_I_LANGUAGES, lowered
+from hsr_cli.lexicon.spelling import DOTLESS_I_LANGUAGES, composed, lowered
 from hsr_cli.rows.neighbours import cosines_in_parts
 from hsr_cli.rows.types import Indices, Vectors
 from hsr_cli.texts.cutting import words_and_signs
@@ -30,7 +30,7 @@ _UNSPACED_RUN = re.compile(f"({UNSPACED.pattern}+)")
 def keywords(text: str, language: str | None = None) -> list[str]:
     """Words in lower case. A script without spaces gives its letters and their pairs."""
     found: list[str] = []
-    text = lowered(text, language in DOTLESS_I_LANGUAGES)
+    text = lowered(composed(text), language in DOTLESS_I_LANGUAGES)
     for place, part in enumerate(_UNSPACED_RUN.split(text)):
         if place % 2:
             found += [*part, *map(str.__add__, part, part[1:])]

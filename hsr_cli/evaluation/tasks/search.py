@@ -30,7 +30,7 @@ class Search:
     metric: str = "ndcg@10"
     has_keyword_baseline: bool = True
     # For a fit to the documents: the whole ones that they are the second halves of, if they are,
-    # and the column of the user's file that has them.
+    # and the column of the user's file that has them, which is empty if it has no plain name.
     halved: dict[str, str] = field(default_factory=dict)
     column: str | None = None
 

@@ -17,7 +17,7 @@ from hsr_cli.version import __version__
 _FIRST_UNSUITED = {"tokenizers": 1}  # Another package may have brought it in.
 # Only capitals may go on, as in LICENSE-MIT: license_key.txt is no notice.
 _NOTICE = re.compile(
-    r"((?i:licen[cs]es?|notices?)|(LICEN[CS]E|NOTICE)[A-Z\d_.-]*)(\.(txt|md|rst))?"
+    r"((?i:licen[cs]es?|notices?|copying)|(LICEN[CS]E|NOTICE)[A-Z\d_.-]*)(\.(txt|md|rst))?"
 )
 _POINTER = b"version https://git-lfs"
 

@@ -14,7 +14,7 @@ from tokenizers import AddedToken, Regex, Tokenizer, models, normalizers, pre_to
 from hsr_cli.lexicon.language import spelled_in
 from hsr_cli.lexicon.ranking import FIRST_ROWS
 from hsr_cli.lexicon.scripts import TOKEN, UNSPACED
-from hsr_cli.lexicon.spelling import Spelling
+from hsr_cli.lexicon.spelling import Spelling, composed
 
 UNKNOWN = "[UNK]"
 _FENCE = "ǂ"  # a letter, so that it stays with its run
@@ -32,6 +32,8 @@ def word_tokenizer(
     rows = _rows_of_tokens(words, zero_rows, spelling, is_unspaced)
 
     steps = _lowering(spelling)
+    if all(word == composed(word) for word in judged):  # Otherwise that would hide keys.
+        steps.insert(0, normalizers.NFC())
     if is_unspaced:
         # With equal scores, Unigram cuts a run without spaces into the fewest words. Other runs
         # are fenced, or it would spell an unknown word out in letters.

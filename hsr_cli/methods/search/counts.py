@@ -26,8 +26,8 @@ class FamilyCounts:
         self.size = len(words.corpus)
         self.tokens = int(words.counts.sum())
         self.is_large = self.tokens > _LARGE
-        holders = sum_over_parts(self._count_holders, self.size, PASSAGES_AT_ONCE)
-        self.idf = self.idf_of(holders).astype(np.float32)
+        self.holders = sum_over_parts(self._count_holders, self.size, PASSAGES_AT_ONCE)
+        self.idf = self.idf_of(self.holders).astype(np.float32)
 
     def _count_holders(self, part: slice) -> Indices:
         return np.diff(self.bags(self.passages(part)).tocsc().indptr).astype(np.int64)

@@ -30,9 +30,10 @@ _IDF_POWER = 0.4
 _ROUNDS = 2
 _CONTEXT = 2
 _CONTEXT_DAMPING = 0.1
-_FINAL_DAMPING = 3
+_FINAL_DAMPING = 1.5
 _OWN_SHARE = 0.15
 _SEED = 0
+_ADDED_CHANCE = 0.3  # of its direction. It parts added words that occur in the same passages.
 _KEYS_AT_ONCE = 10_000  # keep their float32 rows to about ten megabytes
 
 
@@ -64,7 +65,9 @@ def fit(evidence: Evidence, options: FitOptions) -> FittedMethod:
 
 def _denoised(start: FittedMethod, words: CorpusWords, part: slice) -> Vectors:
     """They are worked out twice, since holding them would double the memory."""
-    return start.applied(Block(Keys.of(words.keys[part]), words.units[part].astype(np.float32)))
+    return start.apply_in_parts(
+        Block(Keys.of(words.keys[part]), words.units[part].astype(np.float32))
+    )
 
 
 def _pool_families(
@@ -86,7 +89,9 @@ def _pool_families(
     sums[unknown] = random.standard_normal((len(unknown), start.dims), np.float32)
     is_added = lengths == 0
     lengths[is_added] = np.percentile(lengths[~is_added & (words.counts > 0)], _ADDED_PERCENTILE)
-    return as_float16(unit_rows(sums, out=sums)), lengths
+    unit_rows(sums, out=sums)
+    sums[unknown] *= _ADDED_CHANCE
+    return as_float16(sums), lengths
 
 
 def _with_contexts(
@@ -94,10 +99,11 @@ def _with_contexts(
 ) -> Vectors:
     """Turn each family toward the passages that hold it."""
     table = directions * lengths[:, None]
+    pull = _CONTEXT * counts.holders / (counts.holders + 1)  # One passage says less than many.
     for _ in range(1 if counts.is_large else _ROUNDS):
         contexts, moment = _contexts(table, counts)
         np.matmul(contexts, _whitening(moment, _CONTEXT_DAMPING)[0], out=table)
-        scaled_rows(table, contexts, _CONTEXT)
+        scaled_rows(table, contexts, pull)
         contexts += directions
         scaled_rows(contexts, table, lengths)
         del contexts  # before the next round makes its own

@@ -17,15 +17,15 @@ from hsr_cli.rows.types import Indices, Vectors
 from hsr_cli.runtime.workers import over_parts
 from hsr_cli.texts.corpus import Passages
 
-_MOST_STEPS = 200
+_MOST_STEPS = 500
 _STEPS_IF_LARGE = 50
-_TOKENS_PER_STEP = 2000  # A small collection is learnt by heart in more steps.
+_TOKENS_PER_STEP = 800  # A small collection is learnt by heart in more steps.
 _PASSAGES_IN_STEP = 512
 _SPANS_IN_STEP = 1024
 _SHORTEST_SPAN = 3
-_LONGEST_SPAN = 12
+_LONGEST_SPAN = 16
 _SHARPNESS = 16
-_KEYWORD_SHARPNESS = 0.7
+_KEYWORD_SHARPNESS = 1.1
 _NEIGHBOUR_SHARE = 0.15
 _NEIGHBOUR_SHARPNESS = 20
 _RATE = 0.15

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from hsr_cli.errors import FitError, quoted
 from hsr_cli.formats.chunk import Chunk, Collector
 from hsr_cli.formats.embedding import Embedding
+from hsr_cli.lexicon.spelling import composed
 from hsr_cli.methods.evidence import CorpusWords
 from hsr_cli.pipeline.words import TableWords
 from hsr_cli.rows.geometry import unit_rows
@@ -17,10 +18,10 @@ from hsr_cli.rows.types import Indices, Vectors
 from hsr_cli.texts.corpus import Corpus
 from hsr_cli.texts.stems import stems_of
 
-# The share of the documents' letters that lie in the table's frequent words. It was 0.69 or more in
-# 10 pairs of one language, and 0.33 or less in 46 pairs of two.
-_LEAST_KNOWN = 0.4
-_FREQUENT_KEYS = 20_000
+# The share of the documents' letters that lie in families of the table's frequent words. It was
+# 0.59 or more in 9 pairs of one language, and 0.28 or less in 39 pairs of two.
+_LEAST_KNOWN = 1 / 3
+_FREQUENT_KEYS = 5000  # A German table's first 20,000 already cover nearly half of English text.
 _LONGEST_ADDED = 64  # letters. What is longer is an encoded blob, which nobody searches for.
 _UNKNOWN_SHOWN = 5
 
@@ -43,7 +44,7 @@ class CorpusRows(Collector):
         self.words: CorpusWords | None = None
 
     def _stems(self, words: Iterable[str]) -> list[str]:
-        return stems_of(list(map(self._spelling.lower, words)), self._language)
+        return stems_of([composed(self._spelling.lower(word)) for word in words], self._language)
 
     def gather(self, chunk: Chunk) -> tuple[list[bytes], Indices, Indices, NDArray[np.float16]]:
         keys = chunk.decode_keys().to_list()

@@ -88,6 +88,9 @@ class VocabRows(Collector):
             selection.values[places] = part.block.values
             selection.denoised_as[places] = np.array(part.block.keys.to_list(), object)
             selection.is_found[places] = True
+        for place in (~selection.is_found).nonzero()[0]:  # A .npy lists these too, one a line.
+            word = selection.words[place]
+            selection.words[place] = word.replace(b"\r", rb"\x0d").replace(b"\n", rb"\x0a")
 
 
 def select_words(
