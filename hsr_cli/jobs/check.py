@@ -16,6 +16,7 @@ from hsr_cli.pipeline.plan import Plan
 from hsr_cli.pipeline.reader import Reader
 from hsr_cli.pipeline.wanted_rows import denoised_table, want_rows
 from hsr_cli.rows.storage import as_stored
+from hsr_cli.runtime.workers import map_in_threads
 from hsr_cli.texts.lookup import TextRows
 from hsr_cli.texts.table import Table
 
@@ -93,16 +94,22 @@ class Checker:
         return replace(check, is_harmed=True)
 
     def _score(self, table: Table, model: FittedMethod, dtype: str) -> Check | None:
+        def scores(of_output: bool) -> list[float]:
+            scored = self._as_written(table, model, dtype) if of_output else table
+            return [_mean(tasks, scored) for tasks in self._suites]
+
+        before, after = map_in_threads(scores, [False, True], 2)
+        if np.isnan([before, after]).any():
+            return None
+        kind = SearchCheck if model.fitted_words else Check
+        return kind(words=(before[0], after[0]), sentences=(before[1], after[1]))
+
+    def _as_written(self, table: Table, model: FittedMethod, dtype: str) -> Table:
         if model.fitted_words:
             denoised = self.wanted.table_with_added(table, model)
         else:
             denoised = denoised_table(self._source, table, model)
-        stored = denoised.with_values(as_stored(denoised.values, dtype))
-        words, sentences = ((_mean(tasks, table), _mean(tasks, stored)) for tasks in self._suites)
-        if np.isnan([words, sentences]).any():
-            return None
-        kind = SearchCheck if model.fitted_words else Check
-        return kind(words, sentences)
+        return denoised.with_values(as_stored(denoised.values, dtype))
 
 
 def _mean(tasks: list[Task], table: Table) -> float:

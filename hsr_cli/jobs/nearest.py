@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -14,14 +15,15 @@ from hsr_cli.pipeline.collectors.nearest import NearestKeys
 from hsr_cli.pipeline.reader import Progress, Reader, reading
 from hsr_cli.pipeline.wanted_rows import WantedRows, text_cutter, want_rows
 from hsr_cli.pipeline.words import read_first_words, warnings_on_keys
+from hsr_cli.rows.block import Block
 from hsr_cli.rows.geometry import mean_rows, unit_rows
 from hsr_cli.rows.keys import key_bytes, key_text
 from hsr_cli.rows.neighbours import nearest_rows
 from hsr_cli.rows.types import Vectors
 from hsr_cli.sheets.documents import read_documents
-from hsr_cli.texts.lookup import CutTexts, KeysOfToken
+from hsr_cli.texts.lookup import CutTexts, TextRows
 from hsr_cli.texts.queries import Query
-from hsr_cli.texts.texts import OWN_WORDS, PROSE, Bags, Texts
+from hsr_cli.texts.texts import OWN_WORDS, PROSE, Numbering, Texts
 
 # A batch's tokens and its means then take a few tens of megabytes each.
 _LETTERS_AT_ONCE = 2_000_000
@@ -138,40 +140,45 @@ def _search_documents(
 ) -> tuple[list[Query], Iterator[Ranking]]:
     """It holds the rows of the documents' words, and one batch of documents at a time."""
     source = reader.source
-    cut = text_cutter(reader, spelling)
-    keys_of_token: dict[str, KeysOfToken] = {}
-
-    def cut_and_note(texts: list[str]) -> CutTexts:
-        found = cut(Texts(texts, PROSE))
-        keys_of_token.update(zip(found.bags.tokens, found.keys_of_tokens, strict=True))
-        return found
-
-    query_cuts = [cut_and_note([text]) for text in search.queries]
-    batches = map(cut_and_note, _with_progress(reader, "reading the documents", documents))
-    with spooled("the documents", batches) as cuts:
-        vocabulary = CutTexts(Bags.of([list(keys_of_token)]), list(keys_of_token.values()))
-        wanted = WantedRows(source.dims, {Texts([], PROSE): vocabulary}, 0)
+    tokenize = source.tokenizer.tokenize if source.tokenizer else partial(map, PROSE.cut)
+    numbering = Numbering()
+    batches = _with_progress(reader, "reading the documents", documents)
+    with spooled("the documents", map(numbering.of_texts, map(tokenize, batches))) as numbered:
+        cut = text_cutter(reader, spelling)
+        tokens = Texts(list(numbering), OWN_WORDS)
+        vocabulary = CutTexts.by_tokenizer([tokens.texts]) if source.tokenizer else cut(tokens)
+        asked = [Texts([text], PROSE) for text in search.queries]
+        cuts = {texts: cut(texts) for texts in asked}
+        wanted = WantedRows(source.dims, cuts | {tokens: vocabulary}, 0)
         collector = wanted.collector()
         reader.scan(f"reading {source.name}", [collector])
         block, row_of_key = wanted.known_rows(source, collector)
 
-        queries = [Query.of(each, block, row_of_key, source.special_keys) for each in query_cuts]
+        queries = [Query.of(each, block, row_of_key, source.special_keys) for each in cuts.values()]
         units = _units(queries)
         if not len(units):
             return queries, iter([])
+        token_rows = vocabulary.token_rows(row_of_key)
         rankings: list[Ranking] = [[] for _ in units]
-        for texts, each in zip(_with_progress(reader, "searching", documents), cuts, strict=True):
-            lookup = each.look_up(row_of_key)
-            known = lookup.is_known.nonzero()[0]
-            means = mean_rows(block.values, lookup.rows, lookup.ends)[known]
-            if len(known):
-                places, cosines = nearest_rows(units, unit_rows(means, out=means), search.top)
-                for ranking, rows, row_cosines in zip(
-                    rankings, known[places], cosines, strict=True
-                ):
-                    found = zip([texts[row] for row in rows], row_cosines.tolist(), strict=True)
-                    ranking[:] = _best([*ranking, *found], search.top)
+        batches = _with_progress(reader, "searching", documents)
+        for texts, (numbers, ends) in zip(batches, numbered, strict=True):
+            found = _nearest_texts(units, texts, token_rows.of_texts(numbers, ends), block, search)
+            for ranking, more in zip(rankings, found, strict=False):
+                ranking[:] = _best(ranking + more, search.top)
     return queries, iter(rankings)
+
+
+def _nearest_texts(
+    queries: Vectors, texts: list[str], lookup: TextRows, block: Block, search: Search
+) -> Iterator[Ranking]:
+    """For each query, unless no text has a known word."""
+    known = lookup.is_known.nonzero()[0]
+    if not len(known):
+        return
+    means = mean_rows(block.values, lookup.rows, lookup.ends)[known]
+    places, cosines = nearest_rows(queries, unit_rows(means, out=means), search.top)
+    for rows, their_cosines in zip(known[places], cosines.tolist(), strict=True):
+        yield [(texts[row], cosine) for row, cosine in zip(rows, their_cosines, strict=True)]
 
 
 def _best(found: Ranking, count: int) -> Ranking:

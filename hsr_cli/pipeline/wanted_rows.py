@@ -1,8 +1,9 @@
 """Collect the rows that texts need, as the embedding under test would cut them."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 
 import numpy as np
 
@@ -28,8 +29,13 @@ class WantedRows:
     first_rows: int  # of the file, which are wanted whatever the texts are
 
     def collector(self) -> ListedRows:
-        keys = {key for cut in self.cuts.values() for piece in cut.pieces() for key in piece}
-        return ListedRows(self.dims, map(key_bytes, keys), self.first_rows)
+        return ListedRows(self.dims, map(key_bytes, self._keys()), self.first_rows)
+
+    def _pieces(self) -> Iterator[list[str]]:
+        return chain.from_iterable(cut.pieces() for cut in self.cuts.values())
+
+    def _keys(self) -> set[str]:
+        return set(chain.from_iterable(self._pieces()))
 
     def table(self, source: Embedding, collected: ListedRows) -> Table:
         block, found = self.known_rows(source, collected)
@@ -40,18 +46,19 @@ class WantedRows:
         """With the words that have a vector but no row, and without those whose row is zero."""
         block = collected.block()
         found = {key_text(key): row for row, key in enumerate(collected.keys)}
-        pieces = (piece for cut in self.cuts.values() for piece in cut.pieces())
-        absent = {key_bytes(piece[0]): None for piece in pieces if found.keys().isdisjoint(piece)}
+        pieces = filter(found.keys().isdisjoint, self._pieces())
+        absent = {key_bytes(piece[0]): None for piece in pieces}
         if others := source.lookup.vectors_of(list(absent)):
             found |= {key_text(word): row for row, word in enumerate(others.words, len(found))}
             keys = Keys.of([*collected.keys, *others.block.keys.to_list()])
             block = Block(keys, np.vstack([block.values, others.block.values]))
-        missing = set(zero_rows(block.values).tolist())
-        return block, {key: row for key, row in found.items() if row not in missing}
+        if missing := set(zero_rows(block.values).tolist()):
+            found = {key: row for key, row in found.items() if row not in missing}
+        return block, found
 
     def table_with_added(self, table: Table, model: FittedMethod) -> Table:
         """As a fit to documents would give it: with their words, and composing none."""
-        wanted = {key for cut in self.cuts.values() for piece in cut.pieces() for key in piece}
+        wanted = self._keys()
         added = [word for word in AddedWords(model).words if key_text(word) in wanted]
         keys = [*map(key_bytes, table.rows), *added]
         values = np.zeros((len(keys), self.dims), np.float32)

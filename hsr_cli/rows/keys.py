@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -19,11 +20,11 @@ _MOST_BITS = 22
 
 def key_bytes(key: object) -> bytes:
     """Keys are bytes. As text they are UTF-8, with surrogates for bytes that are not."""
-    return key if isinstance(key, bytes) else str(key).encode(errors="surrogateescape")
+    return key if isinstance(key, bytes) else str(key).encode("utf-8", "surrogateescape")
 
 
 def key_text(key: bytes) -> str:
-    return key.decode(errors="surrogateescape")
+    return key.decode("utf-8", "surrogateescape")
 
 
 @dataclass
@@ -115,8 +116,8 @@ class Keys:
     def rows_holding(self, any_of: bytes) -> list[int]:
         rows = np.empty(len(self), np.int64)
         wanted = np.frombuffer(any_of, np.uint8)
-        count = kernels.run("keys.find_holding", self.data, self.starts, self.ends, wanted, rows)
-        return list(rows[:count].tolist())
+        found = kernels.run("keys.find_holding", self.data, self.starts, self.ends, wanted, rows)
+        return list(rows[:found].tolist())
 
 
 class KeyIndex:
@@ -129,8 +130,8 @@ class KeyIndex:
 
     def __init__(self, keys: Iterable[bytes], *, ignore_case: bool = False) -> None:
         self._fold: Callable[[bytes], bytes] = bytes.lower if ignore_case else bytes
-        self.keys = list(dict.fromkeys(map(self._fold, keys)))
-        self.places = {key: place for place, key in enumerate(self.keys)}
+        self.keys = list(dict.fromkeys(map(bytes.lower, keys) if ignore_case else keys))
+        self.places = dict(zip(self.keys, count()))
         hashes = Keys.of(self.keys).loose_hashes()
         bits = min(_MOST_BITS, max(_FEWEST_BITS, len(hashes).bit_length() + _SPARE_BITS))
         self._sieve = np.zeros(1 << bits, np.int32)

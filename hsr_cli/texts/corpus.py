@@ -1,12 +1,10 @@
 """A user's documents as passages of numbered tokens, of which only the vocabulary is in memory."""
 
 import hashlib
-import itertools
 import math
 import tempfile
 import threading
 from array import array
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -15,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hsr_cli.rows.types import Indices
+from hsr_cli.texts.texts import Numbering
 
 Numbers = NDArray[np.int32]
 
@@ -40,10 +39,10 @@ class Corpus:
         """`documents` are cut into tokens already."""
         self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
         self._reading = threading.Lock()
-        number_of: dict[str, int] = defaultdict(itertools.count().__next__)
+        number_of = Numbering()
         edges, digests = array("q", [0]), bytearray()
         for tokens in filter(None, documents):
-            numbers = array("i", map(number_of.__getitem__, tokens))
+            numbers = array("i", list(map(number_of.__getitem__, tokens)))
             size = math.ceil(len(numbers) / math.ceil(len(numbers) / LONGEST_PASSAGE))
             for start in range(0, len(numbers), size):
                 passage = numbers[start : start + size]

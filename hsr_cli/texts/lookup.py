@@ -31,6 +31,35 @@ class TextRows:
 
 
 @dataclass(frozen=True)
+class TokenRows:
+    """Distinct tokens as rows of a table, end to end. `sizes` says how many each has."""
+
+    tokens: list[str]
+    rows: NDArray[np.int32]
+    sizes: NDArray[np.int32]
+    is_word: NDArray[np.bool_]
+
+    def of_texts(self, numbers: NDArray[np.int32], ends: Indices) -> TextRows:
+        """`numbers` are their tokens', and `ends` marks the texts off."""
+        sizes = self.sizes
+        known_words = _running_total((self.is_word & (sizes > 0))[numbers])[np.r_[0, ends]]
+        # Each running token stands for `size` rows, which begin at its start in `rows`.
+        size = sizes[numbers]
+        before = _running_total(size)
+        places = np.repeat(_running_total(sizes)[numbers] - before[:-1], size)
+        places += np.arange(len(places), dtype=np.int32)
+        counts = np.bincount(numbers, minlength=len(sizes)) * self.is_word
+        unknown = ((counts > 0) & (sizes == 0)).nonzero()[0].tolist()
+        return TextRows(
+            rows=self.rows[places],
+            ends=before[ends].astype(np.int64),
+            is_known=np.diff(known_words) > 0,
+            words=int(counts.sum()),
+            unknown=Counter({self.tokens[n]: int(counts[n]) for n in unknown}),
+        )
+
+
+@dataclass(frozen=True)
 class CutTexts:
     """Texts as tokens, with the keys that each token may have in one table."""
 
@@ -63,39 +92,24 @@ class CutTexts:
         return chain.from_iterable(self.keys_of_tokens)
 
     def look_up(self, row_of_key: Mapping[str, int]) -> TextRows:
-        bags = self.bags
-        rows, sizes = self._rows_of_tokens(row_of_key)
-        is_word = np.array([any(map(str.isalnum, token)) for token in bags.tokens], np.bool_)
-        known_words = _running_total((is_word & (sizes > 0))[bags.numbers])[np.r_[0, bags.ends]]
-        # Each running token stands for `size` rows, which begin at its start in `rows`.
-        size = sizes[bags.numbers]
-        before = _running_total(size)
-        places = np.repeat(_running_total(sizes)[bags.numbers] - before[:-1], size)
-        places += np.arange(len(places), dtype=np.int32)
-        counts = np.bincount(bags.numbers, minlength=len(sizes))
-        unknown = (is_word & (sizes == 0)).nonzero()[0]
-        return TextRows(
-            rows=rows[places],
-            ends=before[bags.ends].astype(np.int64),
-            is_known=np.diff(known_words) > 0,
-            words=int(counts[is_word].sum()),
-            unknown=Counter({bags.tokens[n]: int(counts[n]) for n in unknown}),
-        )
+        return self.token_rows(row_of_key).of_texts(self.bags.numbers, self.bags.ends)
 
-    def _rows_of_tokens(
-        self, row_of_key: Mapping[str, int]
-    ) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-        """All distinct tokens' rows end to end, and how many each has."""
+    def token_rows(self, row_of_key: Mapping[str, int]) -> TokenRows:
         rows: list[int] = []
-        sizes = np.zeros(len(self.keys_of_tokens), np.int32)
-        for number, token in enumerate(self.keys_of_tokens):
+        sizes = []
+        for token in self.keys_of_tokens:
+            start = len(rows)
             for piece in token:
                 for key in piece:
                     if key in row_of_key:
                         rows.append(row_of_key[key])
-                        sizes[number] += 1
                         break
-        return np.array(rows, np.int32), sizes
+            sizes.append(len(rows) - start)
+        tokens = self.bags.tokens
+        is_word = [token.isalnum() or any(map(str.isalnum, token)) for token in tokens]
+        return TokenRows(
+            tokens, np.array(rows, np.int32), np.array(sizes, np.int32), np.array(is_word, np.bool_)
+        )
 
 
 def _running_total(counts: NDArray[Any]) -> NDArray[np.int32]:

@@ -39,6 +39,22 @@ def is_sentence(text: str) -> bool:
     return " " in text or len(UNSPACED.findall(text)) > 12
 
 
+class Numbering(defaultdict[str, int]):
+    """Gives each new token the next number."""
+
+    def __init__(self) -> None:
+        super().__init__(count().__next__)
+
+    def of_texts(self, texts: Iterable[Sequence[str]]) -> tuple[NDArray[np.int32], Indices]:
+        """Their tokens' numbers, and where each text ends."""
+        numbers = array("i")
+        ends = array("q")
+        for tokens in texts:
+            numbers.fromlist(list(map(self.__getitem__, tokens)))
+            ends.append(len(numbers))
+        return np.frombuffer(numbers, np.int32), np.array(ends, np.int64)
+
+
 @dataclass(frozen=True)
 class Bags:
     """Texts as numbers in one list of distinct tokens. `ends` marks the texts off."""
@@ -49,12 +65,9 @@ class Bags:
 
     @classmethod
     def of(cls, texts: Iterable[Sequence[str]]) -> "Bags":
-        number_of: dict[str, int] = defaultdict(count().__next__)
-        numbers, ends = array("i"), array("q")
-        for tokens in texts:
-            numbers.extend(map(number_of.__getitem__, tokens))
-            ends.append(len(numbers))
-        return cls(list(number_of), np.frombuffer(numbers, np.int32), np.array(ends, np.int64))
+        numbering = Numbering()
+        numbers, ends = numbering.of_texts(texts)
+        return cls(list(numbering), numbers, ends)
 
 
 @dataclass(eq=False)

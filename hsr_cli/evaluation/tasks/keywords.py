@@ -24,14 +24,14 @@ _K1 = 1.2
 _B = 0.75
 # A text of five words stays above this cosine when a rare word is added to it.
 _NEAR_COPY = 0.8
-_UNSPACED_RUN = re.compile(f"({UNSPACED.pattern}+)")
+_UNSPACED_RUN = f"({UNSPACED.pattern}+)"
 
 
 def keywords(text: str, language: str | None = None) -> list[str]:
     """Words in lower case. A script without spaces gives its letters and their pairs."""
     found: list[str] = []
     text = lowered(composed(text), language in DOTLESS_I_LANGUAGES)
-    for place, part in enumerate(_UNSPACED_RUN.split(text)):
+    for place, part in enumerate([text] if text.isascii() else re.split(_UNSPACED_RUN, text)):
         if place % 2:
             found += [*part, *map(str.__add__, part, part[1:])]
         else:

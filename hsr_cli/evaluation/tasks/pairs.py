@@ -53,7 +53,8 @@ class Pairs:
         is_known = table.is_known(self.texts)
         is_covered = is_known[self.first] & is_known[self.second]
         counts = is_covered | (self.texts.style not in (WORDS, OWN_WORDS))
-        units = unit_rows(table.means(self.texts).astype(np.float64))
+        means = table.means(self.texts).astype(np.float64)
+        units = unit_rows(means, out=means)
         cosines = np.einsum("ij,ij->i", units[self.first[counts]], units[self.second[counts]])
         gold = self.gold[counts]
         if self.metric == "spearman":
