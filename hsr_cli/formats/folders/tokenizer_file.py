@@ -17,6 +17,7 @@ from hsr_cli.lexicon.scripts import WORD_MARKS
 from hsr_cli.lexicon.spelling import Spelling, word_mark
 from hsr_cli.rows.keys import Keys, key_bytes
 from hsr_cli.runtime.workers import threads_allowed
+from hsr_cli.sheets.lines import whole_letters
 
 # Placeholders, and the single bytes that stand in for letters that the vocabulary lacks.
 _IDLE = re.compile(r"\[unused\d+\]|<0x[\dA-F]{2}>|<(unused|extra_id_)\d+>|madeupword\d+")
@@ -104,29 +105,27 @@ class TokenizerFile(TextTokenizer):
 
     def tokenize(self, texts: Sequence[str]) -> Iterator[list[str]]:
         for start in range(0, len(texts), _TEXTS_AT_ONCE):
-            part = [
-                text.encode(errors="replace").decode()
-                for text in texts[start : start + _TEXTS_AT_ONCE]
-            ]
+            part = list(map(whole_letters, texts[start : start + _TEXTS_AT_ONCE]))
             for text, encoding in zip(part, self._encode(part), strict=True):
                 tokens = [self._names[number] for number in encoding.ids]
-                yield self._with_unknown_words(text) if self._unknown in tokens else tokens
+                if self._unknown in tokens:
+                    tokens = self._with_unknown_words(text, tokens, encoding.offsets)
+                yield tokens
 
-    def _with_unknown_words(self, text: str) -> list[str]:
-        """Each as it is written, so that it can be shown. Only this slower call says where."""
-        encoding = self._tokenizer.encode(text, add_special_tokens=False)
-        tokens = []
-        for number, (start, end) in zip(encoding.ids, encoding.offsets, strict=True):
-            is_unknown = self._names[number] == self._unknown
+    def _with_unknown_words(self, text: str, tokens: list[str], spans: Any) -> list[str]:
+        """Each as it is written, so that it can be shown."""
+        found = []
+        for token, (start, end) in zip(tokens, spans, strict=True):
+            is_unknown = token == self._unknown
             if not (is_unknown and self._drops_unknown):
-                tokens.append(self._names[number])
+                found.append(token)
             if is_unknown and self._tokenizer.token_to_id(text[start:end]) is None:
-                tokens.append(text[start:end])
-        return tokens
+                found.append(text[start:end])
+        return found
 
     def _encode(self, texts: list[str]) -> Any:
         if threads_allowed(2) > 1:  # For a batch, the library starts threads of its own.
-            return self._tokenizer.encode_batch_fast(texts, add_special_tokens=False)
+            return self._tokenizer.encode_batch(texts, add_special_tokens=False)
         return [self._tokenizer.encode(text, add_special_tokens=False) for text in texts]
 
 
