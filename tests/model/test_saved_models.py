@@ -135,8 +135,9 @@ def test_a_damaged_model_is_refused_or_unharmed(small, tmp_path):
     assert refused > 200
 
 
-@pytest.mark.parametrize("name", ["v1-hsr", "v1-abtt", "v1-hsr-plus", "v2-hsr", "v2-hsr-plus"])
+@pytest.mark.parametrize("name", sorted(path.stem for path in FIXTURES.glob("*.npz")))
 def test_released_models_still_apply(name):
     """Never regenerate these: users have such files."""
     hsr("apply", FIXTURES / f"{name}.npz", FIXTURES / "words.txt", "-o", "out", "--digits", 9)
-    assert worst_error(load("out")[1], load(FIXTURES / f"{name}.txt")[1]) < 1e-5
+    keys, values = load(FIXTURES / f"{name}.txt")
+    assert load("out")[0] == keys and worst_error(load("out")[1], values) < 1e-5
