@@ -37,7 +37,7 @@ test: setup
 # Needs wine and micromamba. Python 3.12 and later need a function that Wine 8 lacks.
 WINE := WINEPREFIX=$(abspath build/wine) WINEDEBUG=-all WINEDLLOVERRIDES='ucrtbase=n,b' wine
 # Nor can it load tokenizers or spaCy, which need its missing bcryptprimitives.dll.
-TESTS ?= --numprocesses 2 --ignore tests/test_static.py --ignore tests/test_spacy.py
+TESTS ?= --numprocesses 2 --ignore tests/formats/folders
 # Python under Wine fails to start if its output is a file, hence the pipe.
 test-windows: SHELL := bash -o pipefail
 test-windows: build/windows/installed

@@ -66,8 +66,8 @@ def hsr_on_path(monkeypatch):
 
 @pytest.mark.usefixtures("hsr_on_path")
 @posix_only
-def test_the_readmes_makefile_has_nothing_to_do_the_second_time(small_file):
-    Path("Makefile").write_text(blocks("README.md", "make")[0])
+def test_the_makefile_recipe_has_nothing_to_do_the_second_time(small_file):
+    Path("Makefile").write_text(blocks("docs/recipes.md", "make")[0])
     Path("vectors").mkdir()
     shutil.copy(small_file, "vectors/a.txt")
     hsr("convert", small_file, "-o", "vectors/c.npy")  # Its keys are in c.keys.txt.

@@ -1,9 +1,7 @@
 """Each section of docs/recipes.md, run on the sample in the form that it asks for."""
 
-import os
 import re
 import shlex
-import shutil
 import zipfile
 from pathlib import Path
 
@@ -12,7 +10,7 @@ import pytest
 from gensim.models import FastText
 from gensim.models.fasttext import save_facebook_model
 from gensim.test.utils import datapath
-from helpers import ROOT, SAMPLE, hsr, load, save, worst_error
+from helpers import ROOT, SAMPLE, hsr, save, worst_error
 
 import hsr_cli
 
@@ -31,11 +29,27 @@ def run(title, first_row=b""):
     return names
 
 
-def test_pytorch(sample):
+@pytest.fixture
+def _download():
     with zipfile.ZipFile("glove.840B.300d.zip", "w") as archive:
         archive.write(SAMPLE, "glove.840B.300d.txt")
+
+
+@pytest.mark.usefixtures("_download")
+def test_search():
+    pytest.importorskip("model2vec", exc_type=ImportError)
+    Path("articles").mkdir()
+    for number, text in enumerate(Path(datapath("lee_background.cor")).read_text().splitlines()):
+        save(Path("articles", f"{number}.txt"), text)
+    found = run("From a download")["best"].read_text()
+    assert "fire" in found and "Sydney" in found
+
+
+@pytest.mark.usefixtures("_download")
+def test_pytorch(sample):
     save(Path("words.txt"), "<pad>\nwater\n")
-    weights = run("A PyTorch")["weights"]
+    run("A PyTorch")
+    weights = np.load("weights.npy")
     expected = hsr_cli.fit(*sample).apply(["water"], sample[1][[sample[0].index(b"water")]])
     assert not weights[0].any() and np.allclose(weights[1:], expected, atol=1e-5)
 
@@ -80,15 +94,6 @@ def test_phone():
     texts = ["The king has money", "A rich queen", "Cold water"]
     query, near, far = model2vec.StaticModel.from_pretrained("phone").encode(texts)
     assert len(query) == 128 and query @ near > query @ far
-
-
-def test_own_texts(sample):
-    hsr("convert", SAMPLE, "-o", "german.vec")
-    shutil.copy(datapath("lee_background.cor"), "my.txt")
-    run("Choosing")
-    assert worst_error(load("best.vec", "word2vec")[1], sample[1]) > 0.1 and os.path.exists(
-        "best.html"
-    )
 
 
 def test_dask(sample):
