@@ -36,8 +36,9 @@ test: setup
 
 # Needs wine and micromamba. Python 3.12 and later need a function that Wine 8 lacks.
 WINE := WINEPREFIX=$(abspath build/wine) WINEDEBUG=-all WINEDLLOVERRIDES='ucrtbase=n,b' wine
-# Nor can it load tokenizers or spaCy, which need its missing bcryptprimitives.dll.
-TESTS ?= --numprocesses 2 --ignore tests/formats/folders
+# Nor can it load these libraries, which need its missing bcryptprimitives.dll.
+UNLOADABLE = $(shell grep -rlE '^(from|import) (model2vec|polars|spacy|tokenizers)' tests)
+TESTS ?= --numprocesses 2 $(addprefix --ignore=,$(UNLOADABLE))
 # Python under Wine fails to start if its output is a file, hence the pipe.
 test-windows: SHELL := bash -o pipefail
 test-windows: build/windows/installed

@@ -19,7 +19,7 @@ class GroupedCommand(click.Command):
         records = {
             parameter.opts[-1]: record
             for parameter in self.get_params(ctx)
-            if (record := parameter.get_help_record(ctx))
+            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx))
         }
         groups = {
             title: [records.pop(flag) for flag in flags.split() if flag in records]

@@ -59,6 +59,7 @@ def nearest(files: tuple[str, ...], **given: Any) -> None:
       hsr nearest glove.txt glove.hsr.txt --query bank --query "not good"
     """
     from hsr_cli.jobs.nearest import Search, find_nearest
+    from hsr_cli.sheets.documents import files_with
 
     search = pick(Search, given)
     if search.columns and search.corpus is None:
@@ -66,43 +67,57 @@ def nearest(files: tuple[str, ...], **given: Any) -> None:
     options = pick(FitOptions, given), pick(ReadOptions, given)
     with display.progress_bar(given["quiet"]) as progress:
         by_query = find_nearest(files, search, *options, display.warn, progress)
+    answers = [answer for answers in by_query for answer in answers]
+    shown = {text for answer in answers for text, _ in answer.nearest}
+    file_of = files_with(search.corpus, shown) if search.corpus else {}
     if given["as_json"]:
-        display.show_json({"results": [_json(each) for answers in by_query for each in answers]})
+        display.show_json({"results": [_json(answer, file_of) for answer in answers]})
         return
     narrowest = _NARROWEST_FOR_WORDS if search.corpus is None else _NARROWEST_FOR_DOCUMENTS
-    display.show("\n\n".join(_text(answers, narrowest) for answers in by_query))
+    display.show("\n\n".join(_text(each, narrowest, file_of) for each in by_query))
 
 
-def _json(answer: Answer) -> dict[str, Any]:
+def _json(answer: Answer, file_of: dict[str, str]) -> dict[str, Any]:
+    nearest = [
+        {
+            "text": text,
+            "cosine": round(cosine, 6),
+            **({"file": file_of[text]} if text in file_of else {}),
+        }
+        for text, cosine in answer.nearest
+    ]
     return {
         "embedding": answer.embedding,
         "query": answer.text,
         "tokens": answer.query.tokens,
         "unknown_words": answer.query.unknown_words,
-        "nearest": [{"text": text, "cosine": round(cosine, 6)} for text, cosine in answer.nearest],
+        "nearest": nearest,
     }
 
 
-def _text(answers: list[Answer], narrowest: int) -> str:
+def _text(answers: list[Answer], narrowest: int, file_of: dict[str, str]) -> str:
     """Files that do not fit go on in another table below."""
     abreast, width = layout(len(answers), narrowest)
-    columns = [_column(answer, width) for answer in answers]
+    columns = [_column(answer, width, file_of) for answer in answers]
     tables = (table(columns[start : start + abreast]) for start in range(0, len(columns), abreast))
     title = wrapped(answers[0].text, WIDTH, _MOST_LINES)
     return "\n".join([*title, "\n\n".join(map("\n".join, tables))])
 
 
-def _column(answer: Answer, width: int) -> list[Cell]:
+def _column(answer: Answer, width: int, file_of: dict[str, str]) -> list[Cell]:
     def labelled(label: str, text: str, most_lines: int = _MOST_LINES) -> Cell:
         first, *others = wrapped(text, width - len(label), most_lines)
         return [label + first, *(" " * len(label) + line for line in others)]
+
+    def named(text: str) -> str:
+        return f"{file_of[text]}: {text}" if text in file_of else text
 
     query = answer.query
     cells = [
         [end_of(answer.embedding, width)],
         labelled("read as: ", " ".join(query.tokens), _MOST_LINES_OF_TOKENS),
         labelled("unknown: ", " ".join(query.unknown_words)) if query.unknown_words else [],
-        *(labelled(f"{cosine:5.2f} ", text) for text, cosine in answer.nearest),
+        *(labelled(f"{cosine:5.2f} ", named(text)) for text, cosine in answer.nearest),
     ]
     if not answer.nearest:
         cells.append(["no known word" if query.unit is None else "nothing to compare with"])

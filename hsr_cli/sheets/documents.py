@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import chain, islice, pairwise
 from pathlib import Path
 
@@ -52,6 +52,17 @@ def read_documents(path: FilePath, columns: Sequence[str] | None = None) -> Iter
         raise InputError(f"{name}: no documents in it.")
     yield first
     yield from documents
+
+
+def files_with(path: str, documents: Container[str]) -> dict[str, str]:
+    """If `path` is a folder of text files, the first one that has each of these documents."""
+    if not os.path.isdir(path) or os.path.exists(os.path.join(path, BEIR_CORPUS)):
+        return {}
+    found: dict[str, str] = {}
+    for file in _text_files(path):
+        if (document := _whole_file(file).strip()) in documents:
+            found.setdefault(document, str(file))
+    return found
 
 
 def text_columns(names: list[str]) -> list[int]:

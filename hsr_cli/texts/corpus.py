@@ -7,7 +7,6 @@ import threading
 from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +19,7 @@ Numbers = NDArray[np.int32]
 # Tokens. A longer document is cut into equal parts, or it would seem to be about everything.
 LONGEST_PASSAGE = 500
 _IN_MEMORY = 32 << 20  # bytes. More goes to a temporary file.
+_NUMBER_BYTES = 4
 PASSAGES_AT_ONCE = 4096  # Their tokens take a few megabytes.
 
 
@@ -59,16 +59,13 @@ class Corpus:
 
     def passages(self, chosen: Indices | slice) -> Passages:
         """From any thread."""
-        edges = np.append(0, self._sizes[chosen].cumsum())
-        numbers = np.empty(edges[-1], np.int32)
-        room, places = numbers.data, edges.tolist()
+        sizes = self._sizes[chosen]
+        parts = []
         with self._reading:
-            for start, (first, end) in zip(
-                self._starts[chosen].tolist(), pairwise(places), strict=True
-            ):
-                self._file.seek(start * numbers.itemsize)
-                self._file.readinto(room[first:end])
-        return Passages(numbers, edges)
+            for start, size in zip(self._starts[chosen].tolist(), sizes.tolist(), strict=True):
+                self._file.seek(start * _NUMBER_BYTES)
+                parts.append(self._file.read(size * _NUMBER_BYTES))
+        return Passages(np.frombuffer(b"".join(parts), np.int32), np.append(0, sizes.cumsum()))
 
     def token_counts(self) -> Indices:
         counts = np.zeros(len(self.tokens), np.int64)

@@ -35,7 +35,9 @@ def test_bad_usage(small_file, tmp_path, options, cause):
 
 
 def test_help_starts_with_the_options_that_most_people_need():
-    groups = hsr("denoise", "--help").stdout.decode().split("Most people need")[1].split("\n\n")
+    text = hsr("denoise", "--help").stdout.decode().replace("\r\n", "\n")
+    assert not re.search(r"^  IN\s*$", text, re.MULTILINE)
+    groups = text.split("Most people need")[1].split("\n\n")
     flags = [re.findall(r"^  (?:-\w, )?(--[\w-]+)", group, re.MULTILINE) for group in groups]
     assert flags[0] == ["--output", "--method", "--corpus", "--dims", "--to"]
     listed = [flag for group in flags for flag in group]

@@ -31,8 +31,7 @@ def test_a_matrix_that_turns_to_zeros_is_refused(small, words, monkeypatch, coun
 
 
 def test_so_are_folders_and_side_files(small, small_file, words):
-    import spacy
-
+    spacy = pytest.importorskip("spacy", exc_type=ImportError)
     hsr("convert", small_file, "-o", "static", "--to", "static")
     nlp = spacy.blank("en")
     nlp.vocab.vectors = spacy.vectors.Vectors(strings=nlp.vocab.strings, data=small[1], keys=words)

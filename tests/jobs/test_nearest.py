@@ -194,3 +194,14 @@ def test_any_texts_fit_side_by_side(files, corpus):
     ranked = [tuple(each) for each in starts if each]
     assert len(ranked[0]) == min(files, 3)
     assert all(each == ranked[0][: len(each)] for each in ranked)
+
+
+def test_a_folders_documents_come_with_their_files():
+    table("in", ["cat", "dog"])
+    Path("notes").mkdir()
+    for name, text in ("a.txt", "dog\n"), ("b.md", "cat\ncat\n"):
+        save(Path("notes", name), text)
+    options = "in", "--corpus", "notes", "--query", "cat"
+    (answer,) = answers(*options)
+    assert [Path(each["file"]).name for each in answer["nearest"]] == ["b.md", "a.txt"]
+    assert b"b.md: cat cat" in hsr("nearest", *options).stdout

@@ -81,6 +81,7 @@ def keyword_advice(board: Scoreboard) -> Iterator[str]:
 
 def legend(board: Scoreboard) -> Iterator[str]:
     """Of the columns and rows whose names do not say enough."""
+    yield "Scores are out of 100, and higher is better. covered is the share that has vectors."
     if any(column.rival for column in board.columns):
         yield "Gains are over none at the same size. Megabytes are before any compression."
     for baseline in board.baselines:
@@ -108,7 +109,8 @@ def unknown_words(board: Scoreboard) -> Iterator[str]:
             share = unknown.total() / sum(score.words for score in scores)
             words = [_printable(word) for word, _ in unknown.most_common(_UNKNOWN_SHOWN)]
             name = column.embedding if column.method == ORIGINAL else column.label
-            yield f"{name} lacks {share:.1%} of the words in {voter}: {', '.join(words)}."
+            amount = f"{share:.1%}" if share >= 0.001 else "under 0.1%"
+            yield f"{name} lacks {amount} of the words in {voter}: {', '.join(words)}."
 
 
 def _printable(word: str) -> str:
