@@ -21,7 +21,7 @@ SHRINK = "--method", "none", "--dims", 40, "--suite", "quick"
 def run_advice(source, *options, **piped):
     """The winner, and the summary of its command."""
     winner = hsr_json("compare", source, *SHRINK, *options, **piped)["winner"]
-    words = shlex.split(winner["command"], posix=os.name != "nt")
+    words = [word.strip('"') for word in shlex.split(winner["command"], posix=os.name != "nt")]
     return winner, hsr_json(*words[1:], **piped)
 
 

@@ -54,7 +54,8 @@ def dialect_of(sample: Sample) -> Dialect | None:
     """None for plain rows between blanks, which the text formats read."""
     filled = (n for n, line in enumerate(sample.whole_lines) if line.strip())
     end = next(islice(filled, _LINES_SAMPLED, None), None)
-    lines = [key_text(line.rstrip(b"\r")) for line in sample.whole_lines[:end]]
+    # Before Python 3.11, the csv module takes no zero byte.
+    lines = [key_text(line.rstrip(b"\r").replace(b"\0", b"?")) for line in sample.whole_lines[:end]]
     separator = find_separator(sample.name, lines, _ends_in_values, SEPARATORS + " ")
     rows = [Row(n, _trimmed(cells)) for n, cells in split_rows(sample.name, lines, separator)]
     if (found := _measured(separator, rows)) is None:
