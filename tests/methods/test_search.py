@@ -219,8 +219,10 @@ def test_the_api_takes_documents_as_users_have_them(folder, sample):
 
 def test_accents_that_stand_apart_are_the_same_word(sample):
     keys, values = ["café".encode(), *sample[0][1:]], sample[1][:, :16]
-    model = hsr_cli.fit(keys, values, corpus=[text + " cafe\u0301" for text in DOCUMENTS[:20]])
-    assert not [word for word in model.added_words if word.startswith("caf")]
+    model = hsr_cli.fit(
+        keys, values, corpus=[text + " cafe\u0301 cre\u0300me" for text in DOCUMENTS[:20]]
+    )
+    assert [word for word in model.added_words if not word.isascii()] == ["crème"]
 
 
 def test_the_method_and_the_corpus_need_each_other(folder):

@@ -113,7 +113,7 @@ class CorpusRows(Collector):
         return places
 
     def _new_key(self, token: int) -> bytes:
-        word = self._spelling.lower(self._corpus.tokens[token])
+        word = composed(self._spelling.lower(self._corpus.tokens[token]))
         return key_bytes(self._spelling.keys_as_text(word)[0])
 
     def refuse_other_language(self, frequent_keys: Sequence[bytes]) -> None:
