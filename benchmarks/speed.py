@@ -69,6 +69,13 @@ def measure(commands, folder):
     return [(statistics.median(s for s, _ in done), max(peak for _, peak in done)) for done in runs]
 
 
+def _read_into_memory(path):
+    """Or the first command would wait for the disk, and its only run might be that one."""
+    for file in filter(Path.is_file, [path, *path.glob("**/*")]):
+        with file.open("rb") as source, open(os.devnull, "wb") as nowhere:
+            shutil.copyfileobj(source, nowhere, 1 << 20)
+
+
 def _gzip_size(folder):
     _run_once("hsr denoise in/20k.txt.gz -o out/o.txt.gz", folder)
     ours = folder / "out" / "o.txt.gz"
@@ -87,8 +94,11 @@ def _table(cases, folder):
             continue
         # In a process of its own, since a child's peak memory starts from its parent's.
         make = [sys.executable, "-m", "benchmarks.inputs", folder / "in"]
-        subprocess.run([*make, *re.findall(r"in/(\S+)", f"{command} {peer_command}")], check=True)
+        names = set(re.findall(r"in/(\S+)", f"{command} {peer_command}"))
+        subprocess.run([*make, *names], check=True)
         os.sync()
+        for name in names:
+            _read_into_memory(folder / "in" / name)
         ours, theirs = measure([command, peer_command], folder)
         row = "| {} | {:.2f} | {:.0f} | {} | {:.2f} | {:.0f} | {:.2f} |"
         yield row.format(work, *ours, peer, *theirs, theirs[0] / ours[0])
