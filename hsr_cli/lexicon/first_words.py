@@ -41,9 +41,13 @@ def in_frequency_order(first_words: Sequence[str]) -> bool:
 
 def is_alphabetical(words: Sequence[str]) -> bool:
     """Loosely, since each locale sorts case and punctuation in its own way."""
-    # Sorting whole lines can put a word after a longer one that starts with it.
-    steps = [word < after or word.startswith(after) for word, after in pairwise(words)]
-    rising = sum(steps) / len(steps)
+    # Sorting whole lines can put a word on either side of a longer one that starts with it.
+    steps = [
+        word < after
+        for word, after in pairwise(words)
+        if not (word.startswith(after) or after.startswith(word))
+    ]
+    rising = sum(steps) / max(1, len(steps))
     # In any other order, about half of the words come before their neighbour.
     return not 0.2 < rising < 0.8
 

@@ -8,6 +8,8 @@ import pytest
 from helpers import LISTS, STOP, glove, hsr, hsr_json, load, refusal, save, worst_error
 from references import paper_hsr
 
+from hsr_cli.lexicon.bundled import ranked_english
+from hsr_cli.lexicon.first_words import is_alphabetical
 from hsr_cli.lexicon.language_signs import language_of_first_words
 
 
@@ -100,3 +102,10 @@ def test_sorted_rows_are_not_in_frequency_order(tmp_path, order):
     short = ["".join(each) for size in (1, 2, 3) for each in product("\4\5\6\7", repeat=size)]
     words = sorted([*short, "żż", "żółć", *filler(900)], key=order)
     assert not hsr_json("info", vocabulary(words, tmp_path / "in")[0])["frequency_order"]
+
+
+@pytest.mark.parametrize("is_reversed", [False, True])
+def test_any_stretch_of_a_sorted_vocabulary_is_alphabetical(is_reversed):
+    words = sorted(ranked_english(), reverse=is_reversed)
+    assert all(is_alphabetical(words[start : start + 100]) for start in range(0, 29_000, 100))
+    assert not is_alphabetical(ranked_english()[:100])
