@@ -190,8 +190,9 @@ def _named_apart(names: list[str]) -> list[int]:
     alone = [place for place, stem in enumerate(stems) if sizes[stem] == 1]
     if 0 < 2 * len(alone) < len(names):
         return alone
+    is_one_series = len(sizes) == 1 and not alone
     counts = [place for place, stem in enumerate(stems) if _NO_DIMENSION.fullmatch(stem)]
-    return counts if len(counts) < len(names) else []
+    return [] if is_one_series else counts
 
 
 def _falling(columns: list[tuple[str, ...]]) -> list[int]:

@@ -279,3 +279,10 @@ def test_counts_beside_the_values_are_no_dimension(small, frame):
     assert "the column 18 has whole numbers" in refusal("info", "-", input=data)
     table = named(frame).assign(freq1=frame[0].abs(), freq2=frame[1].abs())
     assert "the column 'freq1'" in refusal("info", "-", input=table.to_csv().encode())
+
+
+@pytest.mark.parametrize("names", [["count"], ["freq", "rank"]])
+def test_a_list_of_counts_is_no_embedding(frame, names):
+    table = pd.DataFrame(dict.fromkeys(names, range(len(frame), 0, -1)), index=frame.index)
+    data = table.to_csv(index_label="word").encode()
+    assert f"the column '{names[0]}'" in refusal("info", "-", input=data)
