@@ -21,7 +21,7 @@ from hsr_cli.model.file import encode_model
 from hsr_cli.model.fitted import FittedMethod
 from hsr_cli.options import EXACT_DIGITS, FitOptions, ReadOptions, WriteOptions
 from hsr_cli.pipeline.collectors.selection import Selection
-from hsr_cli.pipeline.destination import OpenedOutput, listed_words
+from hsr_cli.pipeline.destination import OpenedOutput, as_keys_of, listed_words
 from hsr_cli.pipeline.output_size import SAMPLE_ROWS
 from hsr_cli.pipeline.plan import plan_methods
 from hsr_cli.pipeline.reader import FileReader, Progress, reading
@@ -94,7 +94,9 @@ def compare_methods(
                     its_advice = advise(words).for_documents(tasks)
                     entrants.add_for_documents(tasks, its_advice, options, is_written=is_written)
 
-            vocab = destination.vocab if destination else listed_words(files.write)
+            vocab = (
+                destination.vocab if destination else as_keys_of(reader, listed_words(files.write))
+            )
             job_needs = JobNeeds(wanted, vocab, is_saved=bool(model_file), is_written=bool(opened))
             evidence, survey = run_survey(reader, plan, job_needs)
             original = evaluator.original_column(source.name, ORIGINAL, survey.table)

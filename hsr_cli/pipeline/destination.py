@@ -80,13 +80,17 @@ class OpenedOutput:
             kind.dtype,
             kind.digits,
             self._language,
-            self._vocab and without_word_marks(self._vocab, partial(first_keys, reader)),
+            as_keys_of(reader, self._vocab),
             self._outputs,
         )
 
 
 def listed_words(options: WriteOptions) -> Mapping[int, bytes] | None:
     return None if options.vocab is None else read_vocab(options.vocab)
+
+
+def as_keys_of(reader: FileReader, vocab: Mapping[int, bytes] | None) -> Mapping[int, bytes] | None:
+    return vocab and without_word_marks(vocab, partial(first_keys, reader))
 
 
 def output_kind(reader: FileReader, input: str, path: str, options: WriteOptions) -> OutputKind:

@@ -119,3 +119,10 @@ def test_halves_too_short_to_match_name_no_winner():
     save(Path("short.txt"), "\n".join(" ".join(chance.sample(words, 6)) for _ in range(1500)))
     found = hsr_json("compare", "in.txt", "--texts", "short.txt", "--method", "hsr-plus")
     assert found["winner"]["too_little_data"]
+
+
+def test_megabytes_count_a_tokenizers_words_with_or_without_an_output():
+    save(Path("tokens"), b"\n".join("▁".encode() + key for key in load("in.txt")[0][:500]))
+    options = "compare", "in.txt", "--method", "none", "--dims", 8, "--vocab", "tokens"
+    promised = hsr_json(*options)["winner"]["megabytes"]
+    assert promised == hsr_json(*options, "-o", "out.txt")["winner"]["megabytes"] > 0.01
