@@ -1,6 +1,5 @@
 """What becomes of rows between reading and writing: the model, the stored type, and their keys."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,11 +11,12 @@ from hsr_cli.formats.embedding import Embedding
 from hsr_cli.model.fitted import FittedMethod, SubwordMap
 from hsr_cli.rows.block import Block
 from hsr_cli.rows.geometry import first_non_finite_row
-from hsr_cli.rows.keys import Keys
+from hsr_cli.rows.keys import Keys, hex_escaped
 from hsr_cli.rows.storage import as_float16, first_row_outside_float16
 from hsr_cli.rows.types import Indices, Vectors, no_rows
 
 NO_ORIGIN = -1  # of a word that has no row of its own in the input
+_BLANKS = b" \t\r\n"
 
 
 @dataclass(frozen=True)
@@ -93,9 +93,7 @@ class Conversion:
 
     def _without_blanks(self, keys: Keys) -> Keys:
         escaped = {}
-        for row in keys.rows_holding(b" \t\r\n"):
+        for row in keys.rows_holding(_BLANKS):
             self.keys_with_blanks.add(keys[row])
-            escaped[row] = re.sub(
-                rb"[ \t\r\n]", lambda blank: b"\\x%02x" % ord(blank[0]), keys[row]
-            )
+            escaped[row] = hex_escaped(keys[row], _BLANKS)
         return keys.replacing(escaped)

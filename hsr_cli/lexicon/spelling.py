@@ -90,8 +90,8 @@ class Spelling:
 
     def keys_in_any_case(self, token: str) -> list[str]:
         """The keys that a token may have, the best first: as written, lowered, capitalised."""
-        if self is BARE and token.isascii():  # the same, in a fifth of the time
-            return [*{token: None, token.lower(): None, token.capitalize(): None}]
+        if self is BARE and token.isascii():  # the same, without three calls for each token
+            return list(dict.fromkeys([token, token.lower(), token.capitalize()]))
         lower = self.lower(token)
         forms = dict.fromkeys([token, lower, self.upper(lower[:1]) + lower[1:]])
         keys = [key for form in forms for key in self.keys_as_text(form)]

@@ -28,7 +28,9 @@ class Plan:
 
     @property
     def needs(self) -> set[Need]:
-        return _needs(self.methods) | ({"projection"} if self.options.dims else set())
+        """A fit to documents makes its own projection."""
+        is_projected_after = self.options.dims and self.corpus is None
+        return _needs(self.methods) | ({"projection"} if is_projected_after else set())
 
 
 def plan_methods(reader: Reader, methods: Sequence[str], options: FitOptions) -> Plan:

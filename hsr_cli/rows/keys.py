@@ -27,6 +27,13 @@ def key_text(key: bytes) -> str:
     return key.decode("utf-8", "surrogateescape")
 
 
+def hex_escaped(key: bytes, blanks: bytes) -> bytes:
+    """With each of these bytes spelled out, as a newline is in \\x0a."""
+    for blank in blanks:
+        key = key.replace(bytes([blank]), b"\\x%02x" % blank)
+    return key
+
+
 @dataclass
 class Keys:
     """Keys as spans of one buffer, which has the kernels' slack."""

@@ -11,7 +11,7 @@ from hsr_cli.formats.conversion import NO_ORIGIN
 from hsr_cli.formats.embedding import Embedding
 from hsr_cli.pipeline.reader import Reader
 from hsr_cli.rows.block import Block
-from hsr_cli.rows.keys import KeyIndex, Keys
+from hsr_cli.rows.keys import KeyIndex, Keys, hex_escaped
 from hsr_cli.rows.types import Indices, Vectors
 
 
@@ -89,8 +89,7 @@ class VocabRows(Collector):
             selection.denoised_as[places] = np.array(part.block.keys.to_list(), object)
             selection.is_found[places] = True
         for place in (~selection.is_found).nonzero()[0]:  # A .npy lists these too, one a line.
-            word = selection.words[place]
-            selection.words[place] = word.replace(b"\r", rb"\x0d").replace(b"\n", rb"\x0a")
+            selection.words[place] = hex_escaped(selection.words[place], b"\r\n")
 
 
 def select_words(
